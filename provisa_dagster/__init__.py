@@ -1,0 +1,1 @@
+"""Keeps data catalogs equal to one governed data model."""
