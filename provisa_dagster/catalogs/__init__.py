@@ -1,0 +1,1 @@
+"""The provider protocol, the registry, and one folder per provider."""

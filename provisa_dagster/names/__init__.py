@@ -1,0 +1,1 @@
+"""The one place where dataset names are resolved and URIs made."""

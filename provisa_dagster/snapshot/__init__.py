@@ -1,0 +1,1 @@
+"""What one role may read of a model, within some domains."""

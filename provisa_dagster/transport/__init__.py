@@ -1,0 +1,1 @@
+"""HTTP with sign-in, retries and pacing, and the failures that every client raises."""
