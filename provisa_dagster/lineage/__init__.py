@@ -1,0 +1,1 @@
+"""Column lineage: which source columns flow into each column of a PostgreSQL view."""
