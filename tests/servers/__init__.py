@@ -1,0 +1,1 @@
+"""Catalog servers for tests and benchmarks: one folder per provider, each with a `HARNESS`."""
