@@ -1,0 +1,1 @@
+"""A catalog that is a folder of files."""

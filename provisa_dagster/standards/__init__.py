@@ -1,0 +1,1 @@
+"""ODPS, ODCS and OpenLineage documents, made from a snapshot."""
