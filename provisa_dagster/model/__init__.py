@@ -1,0 +1,1 @@
+"""The governed model: its types, its validation and its access rules."""

@@ -1,0 +1,93 @@
+"""`${...}` references. A message names the variable, never its value or the text around it."""
+
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+SECRETS_DIR = "PROVISA_DAGSTER_SECRETS_DIR"
+
+_REFERENCE = re.compile(r"\$\{([^}]*)\}")
+_VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+_SECRET_NAME = re.compile(r"\w[\w.@ -]*(/\w[\w.@ -]*)*")
+_FORMS = "${env:NAME}, ${env:NAME:-default}, ${secret:NAME}, ${scope:ORG} or ${scope:ENV}"
+
+
+class UnsetReference(ValueError):
+    """What a reference names has no value here."""
+
+
+class BadReference(ValueError):
+    """A reference is malformed, or not allowed where it stands."""
+
+
+class References:
+    """Resolves the references of one org. The environment is read at each call."""
+
+    def __init__(self, org: str, environ: Mapping[str, str] = os.environ) -> None:
+        self.org = org
+        self._environ = environ
+
+    @property
+    def environment(self) -> str:
+        return self._environ.get("PROVISA_ENV") or "prod"
+
+    def resolve(self, text: str, *, secrets: bool = True) -> str:
+        """`text` with each reference replaced. Pass `secrets=False` for what will be shown."""
+        if "${" not in text:
+            return text
+        return _REFERENCE.sub(lambda match: self._value(match[1], secrets), text)
+
+    def _value(self, reference: str, secrets: bool) -> str:
+        kind, colon, name = reference.partition(":")
+        if not colon or name.startswith("-"):
+            return self._variable(reference)
+        if kind == "env":
+            return self._variable(name)
+        if kind == "scope" and name in ("ORG", "ENV"):
+            return self.org if name == "ORG" else self.environment
+        if kind == "user":
+            raise BadReference(
+                "${user:...} reads a person's own vault, and a publish runs as no person. "
+                "Use ${secret:NAME} or ${env:NAME}."
+            )
+        if kind != "secret":
+            raise BadReference(f"This is not a known kind of reference. Write {_FORMS}.")
+        if not secrets:
+            raise BadReference(
+                "This value is published, so ${secret:...} would give the secret away. "
+                "Write the value itself, or use ${env:NAME}."
+            )
+        return self._secret(name)
+
+    def _variable(self, reference: str) -> str:
+        name, has_default, default = reference.partition(":-")
+        if not _VARIABLE.fullmatch(name):
+            raise BadReference(f"A reference here names no variable. Write {_FORMS}.")
+        if name in self._environ:
+            return self._environ[name]
+        if has_default:
+            return default
+        raise UnsetReference(
+            f"The environment variable {name} is not set. "
+            f"Set it, or give a default: ${{env:{name}:-default}}."
+        )
+
+    def _secret(self, name: str) -> str:
+        if not _SECRET_NAME.fullmatch(name):
+            raise BadReference(f"A secret's name must be that of a file inside ${SECRETS_DIR}.")
+        if not self._environ.get(SECRETS_DIR):
+            raise UnsetReference(
+                f"The secret {name} cannot be read. Set {SECRETS_DIR} to the folder that holds it."
+            )
+        folder = Path(os.path.realpath(self._environ[SECRETS_DIR]))
+        path = Path(os.path.realpath(folder / name))
+        if not path.is_relative_to(folder):
+            raise BadReference(f"The secret {name} links to a file outside ${SECRETS_DIR}.")
+        try:
+            return path.read_text(encoding="utf-8-sig").removesuffix("\n")
+        except (OSError, UnicodeError):
+            raise UnsetReference(
+                f"The secret {name} cannot be read. "
+                f"Put it in a UTF-8 file of that name in ${SECRETS_DIR}."
+            ) from None

@@ -1,0 +1,1 @@
+"""Models and settings kept in YAML or JSON files."""
