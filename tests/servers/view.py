@@ -30,6 +30,7 @@ class Ability(Flag):
     RELATIONSHIPS = auto()
     TERMS = auto()
     PRODUCTS = auto()
+    CONTRACTS = auto()
 
     MARKS = auto()
     """Our mark can be read back, so `owned()` finds what a lost store forgot."""
@@ -37,6 +38,8 @@ class Ability(Flag):
     """It keeps past versions that we cannot erase, so withholding a table gives a warning."""
     SHARES_ROWS = auto()
     """It exposes rows, so it gets no column that is masked and no table under a row rule."""
+    STORED_ONLY = auto()
+    """It points at warehouse objects, so a plain view is left out with a warning."""
 
     ADD_TAG = auto()
     ADD_OWNER = auto()
@@ -160,6 +163,10 @@ class CatalogView:
         raise NotImplementedError
 
     def products(self) -> list[Product]:
+        raise NotImplementedError
+
+    def contracts(self) -> list[dict]:
+        """The ODCS documents, as the catalog gives them back."""
         raise NotImplementedError
 
     # What a steward does, each under the ability of the same name.
