@@ -38,7 +38,7 @@ _FAMILY = {base: family for family, bases in _BASES.items() for base in bases.sp
 
 _MAX_NESTING = 8
 _QUALIFIER = re.compile(
-    r" (?:not null|null|unsigned|signed|zerofill|(?:collate|character set) \S+)\b"
+    r" (?:not null|null|unsigned|signed|zerofill|(?:collate|character set) [^ )>]+)(?!\w)"
 )
 _WRAPPED = re.compile(r"(?:nullable|lowcardinality) ?\((.*)\)")
 _ARRAY = re.compile(r"(.+) array ?(?:\[\d*\])?|(.+)\[\d*\]|(?:array|list) ?[<(](.*)[>)]")

@@ -96,6 +96,8 @@ class FolderClient:
         return Outcome(key)
 
     def _candidates(self) -> Iterator[Path]:
+        if self.folder.is_symlink():
+            return
         yield self.folder / layout.SNAPSHOT
         for product in _listing(self.folder / layout.PRODUCTS):
             if not product.is_symlink():
