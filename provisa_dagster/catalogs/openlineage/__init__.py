@@ -1,0 +1,1 @@
+"""Marquez, or any other consumer of OpenLineage events."""

@@ -1,0 +1,53 @@
+"""Finds out which kind of consumer is at the endpoint, and hands it each item."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from provisa_dagster.catalogs.openlineage.api import Events, Marquez
+from provisa_dagster.catalogs.openlineage.mapping import TABLE
+from provisa_dagster.catalogs.openlineage.marquez import MarquezConsumer
+from provisa_dagster.catalogs.openlineage.ownership import Owner
+from provisa_dagster.catalogs.openlineage.write_only import WriteOnlyConsumer
+from provisa_dagster.catalogs.protocol import Binding, Bindings, Health, Item, Outcome
+from provisa_dagster.transport.failures import CatalogError
+from provisa_dagster.transport.http import Http
+
+_UNCONFIRMED = (
+    "could not confirm the address: it answers 404 to GET /api/v1/namespaces, so it is taken for "
+    "a write-only OpenLineage consumer; if it is meant to be Marquez, check `endpoint`"
+)
+
+
+class OpenLineageClient:
+    def __init__(self, http: Http, owner: Owner, connections: int) -> None:
+        self._events = Events(http)
+        self._marquez = Marquez(http, owner.naming.namespace, connections)
+        self._owner = owner
+
+    @cached_property
+    def _consumer(self) -> MarquezConsumer | WriteOnlyConsumer:
+        if self._marquez.answers():
+            return MarquezConsumer(self._events, self._marquez, self._owner)
+        return WriteOnlyConsumer(self._events, self._owner)
+
+    def check(self) -> Health:
+        try:
+            write_only = isinstance(self._consumer, WriteOnlyConsumer)
+        except CatalogError as error:
+            return Health.failed(error)
+        return Health(warnings=(_UNCONFIRMED,) if write_only else ())
+
+    def owned(self) -> list[Binding] | None:
+        return self._consumer.owned()
+
+    def write(self, items: Sequence[Item], bound: Bindings) -> Iterator[Outcome]:
+        consumer = self._consumer
+        for item in items:
+            write = consumer.write_dataset if item.kind == TABLE else consumer.write_run
+            yield write(item)
+
+    def retire(self, bindings: Sequence[Binding], *, withheld: bool) -> Iterator[Outcome]:
+        consumer = self._consumer
+        for binding in bindings:
+            retire = consumer.retire_dataset if binding.kind == TABLE else consumer.retire_job
+            yield retire(binding, withheld=withheld)

@@ -1,0 +1,104 @@
+"""A snapshot as items, and what the catalog lists as bindings. Nothing here connects."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from provisa_dagster.catalogs.openlineage.names import original
+from provisa_dagster.catalogs.protocol import Binding, Body, Item
+from provisa_dagster.names import mentions
+from provisa_dagster.snapshot.types import Snapshot
+from provisa_dagster.standards import openlineage
+from provisa_dagster.standards.openlineage_facets import MARK, Naming
+
+TABLE = "table"
+"""A table's or a view's dataset."""
+LINEAGE = "lineage"
+"""A view's job and its run."""
+
+
+def items(snapshot: Snapshot, naming: Naming) -> Iterator[Item]:
+    datasets = {
+        table.name: _storable(openlineage.dataset(snapshot, table, naming))
+        for table in snapshot.tables
+    }
+    for table in snapshot.tables:
+        key, dataset = _key(TABLE, table.name), datasets[table.name]
+        named = _mentioned(table.name, dataset["facets"])
+        yield Item(key, TABLE, dataset, table.name, named, locks=(key,))
+        if table.kind != "table":
+            # A run rewrites every dataset it names, so it waits for each and keeps others off it.
+            ends = _dataset_keys(table.name, *openlineage.upstream_of(snapshot, table))
+            yield Item(
+                _key(LINEAGE, table.name),
+                LINEAGE,
+                _storable(openlineage.view_run(snapshot, table, naming, datasets)),
+                table.name,
+                named,
+                needs=ends,
+                locks=ends,
+            )
+
+
+def dataset_binding(facets: Body) -> Binding:
+    table = facets[MARK]["table"]
+    key = _key(TABLE, table)
+    return Binding(key, TABLE, table, mentions=_mentioned(table, facets), locks=(key,))
+
+
+def job_binding(view: str, job: Body) -> Binding:
+    tables = (view, *(original(each["name"]) for each in job["inputs"]))
+    ends = _dataset_keys(*tables)
+    named = frozenset(map(mentions.table, tables))
+    return Binding(_key(LINEAGE, view), LINEAGE, view, mentions=named, needs=ends, locks=ends)
+
+
+def _key(kind: str, table: str) -> str:
+    return f"{kind}:{table}"
+
+
+def _dataset_keys(*tables: str) -> tuple[str, ...]:
+    return tuple(_key(TABLE, table) for table in tables)
+
+
+def _storable(value: Any) -> Any:
+    """PostgreSQL, which Marquez keeps events in, refuses any text that holds a NUL."""
+    if isinstance(value, str):
+        return value.replace("\0", "\N{SYMBOL FOR NULL}")
+    if isinstance(value, dict):
+        return {key: _storable(each) for key, each in value.items()}
+    return [_storable(each) for each in value] if isinstance(value, list) else value
+
+
+def _mentioned(table: str, facets: Body) -> frozenset[str]:
+    """Read from the facets themselves, so that it is known even when only the catalog has them."""
+
+    def said(facet: str, key: str) -> Any:
+        return facets.get(facet, {}).get(key, {})
+
+    columns = (column["name"] for column in said("provisa_table", "columns"))
+    named = set(mentions.table_with_columns(table, columns))
+    named.update(mentions.tag(tag["key"]) for tag in said("tags", "tags"))
+    for mention, name in (
+        (mentions.source, said("provisa_table", "source").get("id")),
+        (mentions.domain, said("provisa_domain", "id")),
+        (mentions.product, said("provisa_product", "id")),
+    ):
+        if name:
+            named.add(mention(name))
+    for relationship in said("provisa_relationships", "relationships"):
+        named |= _mentioned_by_relationship(relationship)
+    for derivation in said("columnLineage", "fields").values():
+        for each in derivation["inputFields"]:
+            named |= mentions.table_with_columns(original(each["name"]), [original(each["field"])])
+    return frozenset(named)
+
+
+def _mentioned_by_relationship(relationship: Body) -> set[str]:
+    named = {mentions.relationship(relationship["id"])}
+    if target := relationship.get("target"):
+        named |= mentions.table_with_columns(target, relationship.get("targetColumns", ()))
+    if via := relationship.get("via"):
+        columns = [*via.get("sourceColumns", ()), *via.get("targetColumns", ())]
+        columns += [via["typeColumn"]] if "typeColumn" in via else []
+        named |= mentions.table_with_columns(via["table"], columns)
+    return named
