@@ -1,0 +1,1 @@
+"""What every provider must do, judged by what its catalog holds afterwards."""
