@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
 import yaml
 
@@ -70,14 +70,12 @@ class FolderView(CatalogView):
     def __init__(self, place):
         super().__init__(place)
         self.folder = Path(place.catalog["path"]) / place.namespace
-        self._unplaced = {}
         self._product_of = {}
 
     def prepare(self, model):
         for table in model.get("tables", ()):
             name = ".".join(str(table.get(key)) for key in ("source_id", "schema", "table"))
             self._product_of[name] = table.get("product_id")
-        self._place_unmarked()
 
     def _snapshot(self, key):
         path = self.folder / "snapshot.json"
@@ -149,14 +147,7 @@ class FolderView(CatalogView):
         self._contract_file(table).unlink()
 
     def create_unmarked(self, table, description):
-        self._unplaced[table] = description
-        self._place_unmarked()
-
-    def _place_unmarked(self):
-        """A contract's folder is its product's, which is not known until a model names it."""
-        for table in [name for name in self._unplaced if self._product_of.get(name)]:
-            product = self.folder / "data-products" / quote(self._product_of[table], safe="")
-            path = product / "contracts" / f"{quote(table, safe='')}.yaml"
-            element = {"physicalName": table, "description": self._unplaced.pop(table)}
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(yaml.safe_dump({"schema": [element]}))
+        path = self.folder / f"data-products/{self._product_of[table]}/contracts/{table}.yaml"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        element = {"physicalName": table, "description": description}
+        path.write_text(yaml.safe_dump({"schema": [element]}))
