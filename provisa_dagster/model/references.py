@@ -40,6 +40,8 @@ class References:
 
     def _value(self, reference: str, secrets: bool) -> str:
         kind, colon, name = reference.partition(":")
+        if not colon and not _VARIABLE.fullmatch(reference):
+            return f"${{{reference}}}"  # another tool's syntax, such as Soda's ${var.day}
         if not colon or name.startswith("-"):
             return self._variable(reference)
         if kind == "env":
