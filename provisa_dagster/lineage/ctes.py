@@ -1,6 +1,9 @@
 """WITH: each query is traced once, and a recursive one until its origins stop growing."""
 
-from collections.abc import Callable
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
 from sqlglot import exp
 
@@ -8,7 +11,7 @@ from provisa_dagster.lineage.from_clause import renamed
 from provisa_dagster.lineage.naming import fold
 from provisa_dagster.lineage.references import field_value
 from provisa_dagster.lineage.scope import Scope, Walk
-from provisa_dagster.lineage.values import COPY, Field, Row, blend
+from provisa_dagster.lineage.values import ROW, Field, Row, blend
 
 
 def with_scope(walk: Walk, query: exp.Expr, outer: Scope) -> Scope:
@@ -18,7 +21,8 @@ def with_scope(walk: Walk, query: exp.Expr, outer: Scope) -> Scope:
         return outer
     visible: dict[str, Callable[[], Row]] = {}
     scope = Scope(outer, ctes=visible)
-    ctes = [_Cte(walk, node, clause, scope) for node in clause.expressions]
+    unsettled: list[_Cte] = []
+    ctes = [_Cte(walk, node, scope, unsettled) for node in clause.expressions]
     if clause.recursive:  # then each sees itself and those after it too
         visible.update((cte.name, cte.read) for cte in ctes)
     for cte in ctes:
@@ -27,53 +31,57 @@ def with_scope(walk: Walk, query: exp.Expr, outer: Scope) -> Scope:
     return scope
 
 
+@dataclass(eq=False, slots=True)
 class _Cte:
-    def __init__(self, walk: Walk, node: exp.CTE, clause: exp.With, scope: Scope) -> None:
-        self.name = fold(node.args["alias"].this)
-        self._walk = walk
-        self._node = node
-        self._clause = clause
-        self._scope = scope
-        self._started = False
-        self._reads = 0
-        self._row: Row | None = None
+    walk: Walk
+    node: exp.CTE
+    scope: Scope
+    unsettled: list[_Cte]
+    """The CTEs of this WITH that are being traced, innermost last."""
+    row: Row | None = None
+    reads_itself: bool = False
+
+    @property
+    def name(self) -> str:
+        return fold(self.node.args["alias"].this)
 
     def read(self) -> Row:
-        self._reads += 1
-        if not self._started:
-            self._started = True
-            self._settle()
-        if self._row is None:
-            return self._walk.gap(
-                f"CTE {self.name!r} reads itself before it has columns. "
-                "Begin it with a SELECT that does not, then UNION."
+        if self not in self.unsettled:
+            return self._settle() if self.row is None else self.row
+        if self.row is None or self is not self.unsettled[-1]:
+            return self.walk.gap(
+                f"CTE {self.name!r} is circular. Only its own later UNION branches may read it."
             )
-        return self._row
+        self.reads_itself = True
+        return self.row
 
-    def _settle(self) -> None:
-        body = self._node.this
-        if self._clause.recursive:
-            self._seed(body)
-        while True:
-            reads, previous = self._reads, self._row
-            self._row = self._trace(body, self._scope)
-            if self._reads == reads or previous is None or self._row == previous:
-                return
+    def _settle(self) -> Row:
+        self.unsettled.append(self)
+        if self.scope.ctes and self.name in self.scope.ctes:
+            self.row = self._first_branch()
+        row = self._trace(self.node.this, self.scope)
+        while self.reads_itself and row != self.row:
+            self.row = row
+            row = self._trace(self.node.this, self.scope)
+        self.row = (*row, *self._tracking_columns(row))
+        self.unsettled.pop()
+        return self.row
 
-    def _seed(self, body: exp.Expr) -> None:
-        """A recursive query takes its columns from the first branch of its UNION."""
-        first, scope, is_union = body, self._scope, False
-        while isinstance(first, exp.Subquery | exp.SetOperation):
-            is_union = is_union or isinstance(first, exp.Union)
-            if not is_union or first is body or not first.args.get("with_"):
-                scope = with_scope(self._walk, first, scope)
-                first = first.this
-            else:
-                break
-        if is_union:
-            self._row = self._trace(first, scope)
+    def _first_branch(self) -> Row | None:
+        """The columns that a recursive UNION starts from."""
+        query, scope, is_union = self.node.this, self.scope, False
+        while isinstance(query, exp.SetOperation | exp.Subquery):
+            is_union = is_union or isinstance(query, exp.Union)
+            query, scope = query.this, with_scope(self.walk, query, scope)
+        return self._trace(query, scope) if is_union else None
 
     def _trace(self, query: exp.Expr, scope: Scope) -> Row:
-        walk = self._walk
-        row = renamed(walk, walk.query_row(walk, query, scope), self._node.args["alias"])
-        return row
+        return renamed(
+            self.walk, self.walk.query_row(self.walk, query, scope), self.node.args["alias"]
+        )
+
+    def _tracking_columns(self, row: Row) -> Iterator[Field]:
+        """The columns that SEARCH and CYCLE add."""
+        for name, keys in self.node.meta.get("tracking", ()):
+            parts = [(field_value(self.walk, key, row), ROW) for key in keys]
+            yield Field(fold(name), blend(parts, self.walk.budget))

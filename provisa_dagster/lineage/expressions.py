@@ -5,16 +5,17 @@ from collections.abc import Iterable
 from sqlglot import exp
 
 from provisa_dagster.lineage.limits import Untraceable
-from provisa_dagster.lineage.naming import fold, function_name, transform_name, unqualified
+from provisa_dagster.lineage.naming import function_name, transform_name, unqualified
 from provisa_dagster.lineage.parsing import parse, place
 from provisa_dagster.lineage.references import column_value, field_value
 from provisa_dagster.lineage.scope import Scope, Walk
-from provisa_dagster.lineage.values import CONSTANT, COPY, Transforms, Value, blend
+from provisa_dagster.lineage.values import CONSTANT, COPY, ROW, Field, Transforms, Value, blend
 
 QUERIES = (exp.Select, exp.SetOperation, exp.Subquery, exp.Values)
 _INERT = (exp.Literal, exp.Identifier, exp.DataType, exp.Star, exp.Var, exp.JSONPath)
 # Only their first part is the value. The rest partitions, filters or sorts its rows.
 _STEERED = (exp.Window, exp.Filter, exp.Order)
+_COUNT = frozenset({"COUNT"})
 _FIELD = frozenset({"FIELD"})
 
 
@@ -76,8 +77,9 @@ def _operand(walk: Walk, node: exp.Expr, scope: Scope) -> Value | None:
         return CONSTANT
     if isinstance(node, exp.Dot) and unqualified(node) is node:
         return _field(walk, node, scope)
-    if isinstance(node, exp.Anonymous) and function_name(node) == "metric":
-        return _metric(walk, node, scope)
+    if isinstance(node, exp.Anonymous | exp.Tuple):
+        special = _SPECIAL_CALLS.get(function_name(node) or "")
+        return special(walk, node, scope) if special else None
     if isinstance(node, exp.Placeholder | exp.Parameter):
         return walk.unresolved("The SQL has a parameter, which a view cannot have. Remove it.")
     return None
@@ -107,12 +109,29 @@ def _field(walk: Walk, node: exp.Dot, scope: Scope) -> Value:
     return blend([(value, _FIELD)], walk.budget)
 
 
-def _metric(walk: Walk, call: exp.Anonymous, scope: Scope) -> Value:
+def _row(walk: Walk, call: exp.Expr, scope: Scope) -> Value:
+    values: list[Value] = []
+    for part in call.expressions:
+        value = value_of(walk, part, scope)
+        expands = isinstance(part, exp.Column) and part.is_star
+        values += [column.value for column in value.fields or ()] if expands else [value]
+    packed = blend(((value, ROW) for value in values), walk.budget)
+    fields = tuple(Field(f"f{n}", value) for n, value in enumerate(values, 1))
+    return Value(packed.origins, packed.problem, None if packed.problem else fields, True)
+
+
+def _count(walk: Walk, call: exp.Expr, scope: Scope) -> Value:
+    """Counting whole rows reads none of their values."""
+    values = [value_of(walk, argument, scope) for argument in call.expressions]
+    return blend(((value, _COUNT) for value in values if value.fields is None), walk.budget)
+
+
+def _metric(walk: Walk, call: exp.Expr, scope: Scope) -> Value:
     arguments = call.expressions
     name = arguments[0].name if len(arguments) == 1 and arguments[0].is_string else None
     if name is None or name not in walk.metrics:
         return walk.unresolved(
-            f"The {fold(call.this)}() call{place(call)} names no metric of the model. "
+            f"The metric() call{place(call)} names no metric of the model. "
             "Give it one name from `metrics`, in single quotes."
         )
     if name in walk.open_metrics:
@@ -131,3 +150,6 @@ def _metric(walk: Walk, call: exp.Anonymous, scope: Scope) -> Value:
             known[name] = value_of(walk, expression, scope)
         walk.open_metrics.pop()
     return known[name]
+
+
+_SPECIAL_CALLS = {"count": _count, "metric": _metric, "row": _row}

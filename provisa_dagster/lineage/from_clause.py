@@ -58,7 +58,7 @@ def renamed(walk: Walk, row: Row, alias: exp.TableAlias | None) -> Row:
 def _beside(walk: Walk, left: Scope, right: Scope) -> Scope:
     if not left.sources:
         return right
-    walk.budget.spend(1 + (len(left.row) + len(right.row) + len(left.sources)) // 16)
+    walk.budget.spend(1 + (len(left.row) + len(right.row) + len(left.sources)) // 8)
     return Scope(left.parent, left.sources + right.sources, left.row + right.row)
 
 
@@ -78,7 +78,9 @@ def _item(walk: Walk, node: exp.Expr, before: Scope, outer: Scope) -> Scope:
         raise Untraceable("PIVOT and UNPIVOT are not PostgreSQL. Use CASE or FILTER.")
     alias = node.args.get("alias")
     inner = node.this
-    if isinstance(node, exp.Subquery) and _is_join(inner):
+    if isinstance(node, exp.Table) and isinstance(inner, exp.Unnest | exp.Lateral):
+        [source] = _item(walk, inner, before, outer).sources  # wrapped to carry joins
+    elif isinstance(node, exp.Subquery) and _is_join(inner):
         joined = _nested_joins(walk, inner, _item(walk, inner, before, outer), before, outer)
         if not alias:
             return joined
@@ -128,7 +130,7 @@ def _join(walk: Walk, join: exp.Join, left: Scope, right: Scope) -> Scope:
         influence(walk, [condition], joined)
     keys: Sequence[exp.Expr] = join.args.get("using") or ()
     if join.method == "NATURAL":
-        walk.budget.spend(len(left.row) * (1 + len(right.row) // 16))
+        walk.budget.spend(len(left.row) * (1 + len(right.row) // 8))
         if first_gap(joined.row) < len(joined.row):
             unknown = walk.gap("A NATURAL JOIN has a side with unknown columns. Join with ON.")
             return Scope(joined.parent, joined.sources, unknown)
@@ -140,9 +142,10 @@ def _join(walk: Walk, join: exp.Join, left: Scope, right: Scope) -> Scope:
         ]
     if not keys:
         return joined
-    return Scope(
-        joined.parent, joined.sources, _merge_keys(walk, keys, join.side, left.row, right.row)
-    )
+    row = _merge_keys(walk, keys, join.side, left.row, right.row)
+    alias = join.args.get("alias")
+    named_keys = (Source(fold(alias), row[: len(keys)]),) if alias else ()
+    return Scope(joined.parent, joined.sources + named_keys, row)
 
 
 def _merge_keys(walk: Walk, keys: Sequence[exp.Expr], side: str, left: Row, right: Row) -> Row:

@@ -6,6 +6,7 @@ MAX_COLUMNS = 1_600  # PostgreSQL's own limit for a view
 MAX_STEPS = 2_000_000
 
 SPLIT_IT = "Split it into simpler views."
+TOO_DEEP = f"The SQL is nested too deeply to trace. {SPLIT_IT}"
 
 
 class Untraceable(Exception):

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from sqlglot import exp
 
+_MAX_NAME_LENGTH = 63  # where PostgreSQL cuts a name
 _ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 
 # Constructs with keyword syntax that PostgreSQL treats as a call to the function named.
@@ -13,7 +14,7 @@ _KEYWORD_CALLS = {
     "currentdate": "current_date", "currentrole": "current_role",
     "currentschema": "current_schema", "currenttime": "current_time",
     "currenttimestamp": "current_timestamp", "currentuser": "current_user", "exists": "exists",
-    "extract": "extract", "if": "if", "jsonobject": "json_object",
+    "extract": "extract", "jsonobject": "json_object",
     "jsonobjectagg": "json_objectagg", "jsontable": "json_table", "jsonvalue": "json_value",
     "localtime": "localtime", "localtimestamp": "localtimestamp", "normalize": "normalize",
     "overlaps": "overlaps", "overlay": "overlay", "sessionuser": "session_user",
@@ -77,12 +78,12 @@ def function_name(node: exp.Expr) -> str | None:
 
 
 def transform_name(node: exp.Expr) -> str | None:
-    if isinstance(node, exp.If) and isinstance(node.parent, exp.Case):
-        return None
+    if isinstance(node, exp.WithinGroup):  # the sorted column is the aggregate's input
+        node = unqualified(node.this)
     if name := _OPERATORS.get(node.key) or function_name(node):
-        return name.upper()
+        return name[:_MAX_NAME_LENGTH].upper()
     is_operator = isinstance(node, exp.Func | exp.Binary)
-    if is_operator and not isinstance(node, exp.Kwarg | exp.PropertyEQ | exp.Escape):
+    if is_operator and not isinstance(node, exp.If | exp.Kwarg | exp.PropertyEQ | exp.Escape):
         return "OPERATOR"
     return None
 

@@ -3,26 +3,24 @@
 import logging
 from collections.abc import Iterable
 from contextvars import ContextVar
+from itertools import groupby
+from typing import NoReturn
 
 from sqlglot import exp
-from sqlglot.dialects.postgres import Postgres
 from sqlglot.errors import ParseError, TokenError
-from sqlglot.parsers.postgres import PostgresParser
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
+from provisa_dagster.lineage.grammar import ViewParser, tokenize
 from provisa_dagster.lineage.limits import (
     MAX_NESTING,
     MAX_SQL_LENGTH,
+    MAX_STEPS,
     SPLIT_IT,
+    TOO_DEEP,
     Budget,
     Untraceable,
 )
 
-_DIALECT = Postgres()
-_KEYWORD_FUNCTIONS = {
-    "CAST", "EXTRACT", "JSON_OBJECT", "JSON_OBJECTAGG", "JSON_TABLE", "JSON_VALUE", "NORMALIZE",
-    "OVERLAY", "POSITION", "SUBSTRING", "TRIM", "TRY_CAST", "XMLELEMENT", "XMLTABLE",
-}  # fmt: skip
 _NESTING = {
     TokenType.L_PAREN: 1,
     TokenType.L_BRACKET: 1,
@@ -33,36 +31,12 @@ _NESTING = {
 }
 _SPARE_MOVES = 10_000
 _MOVES_PER_TOKEN = 10
-_STEPS_PER_MOVE = 8
+_STEPS_PER_MOVE = 12
+_MAX_MOVES = MAX_STEPS // _STEPS_PER_MOVE
 
 # sqlglot's log messages quote the SQL. Only those logged during our own parse are dropped.
 _parsing = ContextVar("parsing", default=False)
 logging.getLogger("sqlglot").addFilter(lambda _record: not _parsing.get())
-
-
-class _Parser(PostgresParser):
-    # sqlglot rewrites the calls it knows into a form shared by all dialects, which renames them
-    # and can drop arguments. With none known, each keeps the name and arguments as written.
-    FUNCTIONS = {}  # noqa: RUF012
-    FUNCTION_PARSERS = {  # noqa: RUF012
-        name: parse
-        for name, parse in PostgresParser.FUNCTION_PARSERS.items()
-        if name in _KEYWORD_FUNCTIONS
-    }
-    # In f(doc -> 'key') the arrow is the JSON operator. PostgreSQL has no lambdas.
-    LAMBDAS = {TokenType.FARROW: PostgresParser.LAMBDAS[TokenType.FARROW]}  # noqa: RUF012
-
-    def __init__(self, allowed_moves: int) -> None:
-        super().__init__(dialect=_DIALECT)
-        self.moves = 0
-        self._allowed_moves = allowed_moves
-
-    def _advance(self, times: int = 1) -> None:
-        # The parser backtracks, exponentially on some nested constructs.
-        self.moves += 1
-        if self.moves > self._allowed_moves:
-            raise Untraceable(f"The SQL is nested too intricately to parse. {SPLIT_IT}")
-        super()._advance(times)
 
 
 def parse(sql: str, budget: Budget) -> exp.Expr:
@@ -72,33 +46,45 @@ def parse(sql: str, budget: Budget) -> exp.Expr:
     budget.spend(len(sql))
     quiet = _parsing.set(True)
     try:
-        statements = _statements(sql.removeprefix("\ufeff"), budget)
+        sql = sql.removeprefix("\ufeff")
+        return _tree(sql, _statement(sql), budget)
     finally:
         _parsing.reset(quiet)
-    if len(statements) != 1:
-        raise Untraceable(f"The SQL holds {len(statements)} statements. Write exactly one.")
-    return statements[0]
 
 
-def _statements(sql: str, budget: Budget) -> list[exp.Expr]:
+def _statement(sql: str) -> list[Token]:
     try:
-        tokens = _DIALECT.tokenize(sql)
+        tokens = tokenize(sql)
     except TokenError:
         raise Untraceable(
             "The SQL has an unclosed or malformed string, quoted name or comment. Correct it."
         ) from None
-    _check_nesting(tokens)
-    parser = _Parser(_SPARE_MOVES + _MOVES_PER_TOKEN * len(tokens))
+    runs = groupby(tokens, lambda token: token.token_type == TokenType.SEMICOLON)
+    statements = [list(run) for is_separator, run in runs if not is_separator]
+    if len(statements) != 1:
+        raise Untraceable(f"The SQL holds {len(statements)} statements. Write exactly one.")
+    _check_nesting(statements[0])
+    return statements[0]
+
+
+def _tree(sql: str, tokens: list[Token], budget: Budget) -> exp.Expr:
+    parser = ViewParser(min(_SPARE_MOVES + _MOVES_PER_TOKEN * len(tokens), _MAX_MOVES))
     try:
-        parsed = parser.parse(tokens, sql)
+        return next(iter(parser.parse(tokens, sql)), None) or _refuse_syntax("")
     except ParseError as error:
+        if isinstance(error.__cause__, RecursionError):
+            raise Untraceable(TOO_DEEP) from None
         first = error.errors[0] if error.errors else {}
-        raise Untraceable(
-            f"The SQL cannot be parsed{_at(first.get('line'), first.get('col'))}. "
-            "Check that it is valid PostgreSQL, or write that part another way."
-        ) from None
-    budget.spend(parser.moves * _STEPS_PER_MOVE)
-    return [node for node in parsed if node and not isinstance(node, exp.Semicolon)]
+        _refuse_syntax(_at(first.get("line"), first.get("col")))
+    finally:
+        budget.spend(parser.moves * _STEPS_PER_MOVE)
+
+
+def _refuse_syntax(where: str) -> NoReturn:
+    raise Untraceable(
+        f"The SQL cannot be parsed{where}. "
+        "Check that it is valid PostgreSQL, or write that part another way."
+    ) from None
 
 
 def _check_nesting(tokens: Iterable[Token]) -> None:

@@ -9,6 +9,7 @@ from provisa_dagster.lineage.expressions import influence, value_of
 from provisa_dagster.lineage.from_clause import from_scope
 from provisa_dagster.lineage.limits import MAX_COLUMNS, Untraceable
 from provisa_dagster.lineage.naming import fold, function_name, output_name
+from provisa_dagster.lineage.parsing import place
 from provisa_dagster.lineage.references import qualifier_row
 from provisa_dagster.lineage.scope import Scope, Walk
 from provisa_dagster.lineage.table_functions import NAMED_COLUMNS
@@ -23,25 +24,33 @@ _KEY_LISTS = (
 
 
 def query_row(walk: Walk, node: exp.Expr, outer: Scope) -> Row:
+    return _query(walk, node, outer)[0]
+
+
+def _query(walk: Walk, node: exp.Expr, outer: Scope) -> tuple[Row, Scope]:
+    """The columns, and what an ORDER BY can see, even from outside the query's parentheses."""
     walk.budget.spend(20)
     if any(node.args.get(clause) for clause in _FOREIGN):
         raise Untraceable("The SQL has a clause that no PostgreSQL view can have. Remove it.")
     scope = with_scope(walk, node, outer)
     if isinstance(node, exp.Select):
-        return _select(walk, node, scope)
-    if isinstance(node, exp.SetOperation):
-        row = _set_operation(walk, node, scope)
-    elif isinstance(node, exp.Values):
-        row = _values(walk, node, scope)
+        row, scope = _select(walk, node, scope)
     elif isinstance(node, exp.Subquery):
-        row = query_row(walk, node.this, scope)
+        row, scope = _query(walk, node.this, scope)
+    elif isinstance(node, exp.SetOperation | exp.Values):
+        row = (
+            _values(walk, node, scope)
+            if isinstance(node, exp.Values)
+            else _set_operation(walk, node, scope)
+        )
+        scope = Scope(scope, row=row)
     else:
         raise Untraceable("The SQL is not a query. A view is one SELECT, VALUES or TABLE.")
-    _clauses(walk, node, row, Scope(scope, row=row))
-    return row
+    _clauses(walk, node, row, scope)
+    return row, scope
 
 
-def _select(walk: Walk, node: exp.Select, outer: Scope) -> Row:
+def _select(walk: Walk, node: exp.Select, outer: Scope) -> tuple[Row, Scope]:
     scope = Scope(outer)
     if source := node.args.get("from_"):
         scope = from_scope(walk, source.this, node.args.get("joins") or (), scope, outer)
@@ -51,9 +60,7 @@ def _select(walk: Walk, node: exp.Select, outer: Scope) -> Row:
         if len(columns) > MAX_COLUMNS:
             raise Untraceable(f"A SELECT has more than {MAX_COLUMNS:,} columns. Select fewer.")
     walk.budget.spend(len(columns))
-    row = tuple(columns)
-    _clauses(walk, node, row, scope)
-    return row
+    return tuple(columns), scope
 
 
 def _select_item(walk: Walk, item: exp.Expr, scope: Scope) -> Sequence[Field]:
@@ -101,7 +108,11 @@ def _sort_or_group(walk: Walk, key: exp.Expr, row: Row, scope: Scope, inputs_fir
     """A key is an output's position or bare name, or else an expression over the inputs."""
     found: list[int] = []
     if isinstance(key, exp.Literal) and key.is_int:
-        found = [n for n in [int(key.name) - 1] if 0 <= n < first_gap(row)]
+        walk.budget.spend(1 + len(row) // 8)
+        if not 0 < int(key.name) <= first_gap(row):
+            walk.unresolved(f"The position{place(key)} is that of no known output. Correct it.")
+            return
+        found = [int(key.name) - 1]
     elif isinstance(key, exp.Column) and not key.table:
         name = fold(key.this)
         if not (inputs_first and positions(name, scope.row, walk.budget)):

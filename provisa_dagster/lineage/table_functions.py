@@ -46,6 +46,8 @@ def function_source(
         own_alias = alias if len(members) == 1 and not member.alias_column_names else None
         own_alias = own_alias or member.args.get("alias")
         row += _columns(walk, call, own_alias, bool(item.args.get("ordinality")), scope)
+    for column in row:  # the arguments decide how many rows the join makes
+        walk.influence(column.value)
     if ordinality:
         # sqlglot moves the last name of unnest's alias list here.
         name = fold(ordinality) if isinstance(ordinality, exp.Identifier) else "ordinality"

@@ -7,12 +7,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from types import MappingProxyType
 
-from provisa_dagster.lineage.limits import MAX_NESTING, SPLIT_IT, Untraceable
+from provisa_dagster.lineage.limits import MAX_NESTING, TOO_DEEP, Untraceable
 from provisa_dagster.lineage.parsing import parse
 from provisa_dagster.lineage.queries import query_row
 from provisa_dagster.lineage.scope import Scope, Walk
 from provisa_dagster.lineage.types import FindTable, Origin, Relation, Trace
-from provisa_dagster.lineage.values import Row, Value, matching
+from provisa_dagster.lineage.values import COPY, ROW, Row, Value, matching
 
 __all__ = ["Origin", "Relation", "Trace", "match_column", "trace"]
 
@@ -36,7 +36,7 @@ def trace(
     except Untraceable as refusal:
         problem = str(refusal)
     except RecursionError:
-        problem = f"The SQL is nested too deeply to trace. {SPLIT_IT}"
+        problem = TOO_DEEP
     except Exception as error:  # sqlglot fails in many ways on bad SQL, and its messages quote it
         problem = (
             f"The SQL could not be analysed ({type(error).__name__}). "
@@ -93,10 +93,10 @@ def _summarise(walk: Walk, row: Row) -> Trace:
 
 
 def _origins(walk: Walk, value: Value) -> tuple[Origin, ...]:
-    packed = () if value.fields is None else ("ROW",)
+    packed = COPY if value.fields is None else ROW
     walk.budget.spend(sum(4 + len(transforms) for transforms in value.origins.values()))
     return tuple(
-        Origin(table, column, tuple(sorted(transforms.union(packed))))
+        Origin(table, column, tuple(sorted(transforms | packed)))
         for (table, column), transforms in sorted(value.origins.items())
     )
 

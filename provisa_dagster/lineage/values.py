@@ -10,6 +10,7 @@ from provisa_dagster.lineage.limits import Budget
 
 Transforms = frozenset[str]
 COPY: Transforms = frozenset()
+ROW: Transforms = frozenset({"ROW"})
 
 
 @dataclass(slots=True)
@@ -71,7 +72,7 @@ def matching(name: str, names: Sequence[str | None]) -> list[int]:
 
 
 def positions(name: str, row: Row, budget: Budget) -> list[int]:
-    budget.spend(1 + len(row) // 16)
+    budget.spend(1 + len(row) // 8)
     found = matching(name, [field.name for field in row])
     if found and row[found[0]].name != name and first_gap(row) < len(row):
         return []  # the exact spelling may be among the unknown columns
