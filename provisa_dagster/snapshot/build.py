@@ -1,10 +1,9 @@
 """A model, a role and some domains in; a snapshot out. No clock, store or network is used."""
 
-import gc
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from datetime import date
 
+from provisa_dagster.model.collector import collector_paused
 from provisa_dagster.model.types import EVERY, Model
 from provisa_dagster.snapshot import groupings
 from provisa_dagster.snapshot.absences import withheld_from
@@ -69,14 +68,3 @@ def _assemble(
         tags=tags.definitions(),
         checks=tuple(Checks(scope, tables).published()),
     )
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
