@@ -74,6 +74,10 @@ def facets(**bodies: Json) -> Json:
     }
 
 
+def is_ours(facet: object) -> bool:
+    return isinstance(facet, dict) and facet.get("_producer") == PRODUCER
+
+
 def mark(org: str, table: str) -> Json:
     return facets(provisa_mark={"org": org, "table": table})
 
@@ -157,9 +161,11 @@ def _owners(snapshot: Snapshot, table: Table) -> list[Json]:
 
 
 def _holders(role: str | None, people: tuple[Person, ...]) -> list[str]:
+    """A steward is named by a role, a member's id or an address."""
     users = [f"user:{person.email or person.id}" for person in people]
-    names_a_user = any(role in (person.id, person.email) for person in people)
-    return users if not role or names_a_user else [f"role:{role}", *users]
+    if not role or any(role in (person.id, person.email) for person in people):
+        return users
+    return [f"user:{role}" if "@" in role else f"role:{role}", *users]
 
 
 def _tag_entries(table: Table, naming: Naming) -> list[Json]:

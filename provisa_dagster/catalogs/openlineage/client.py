@@ -1,14 +1,13 @@
 """Finds out which kind of consumer is at the endpoint, and hands it each item."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 
 from provisa_dagster.catalogs.openlineage.api import Events, Marquez
 from provisa_dagster.catalogs.openlineage.mapping import TABLE
 from provisa_dagster.catalogs.openlineage.marquez import MarquezConsumer
 from provisa_dagster.catalogs.openlineage.ownership import Owner
 from provisa_dagster.catalogs.openlineage.write_only import WriteOnlyConsumer
-from provisa_dagster.catalogs.protocol import Binding, Bindings, Health, Item, Outcome
+from provisa_dagster.catalogs.protocol import Binding, Bindings, Health, Item, Outcome, Reach
 from provisa_dagster.transport.failures import CatalogError
 from provisa_dagster.transport.http import Http
 
@@ -23,31 +22,37 @@ class OpenLineageClient:
         self._events = Events(http)
         self._marquez = Marquez(http, owner.naming.namespace, connections)
         self._owner = owner
-
-    @cached_property
-    def _consumer(self) -> MarquezConsumer | WriteOnlyConsumer:
-        if self._marquez.answers():
-            return MarquezConsumer(self._events, self._marquez, self._owner)
-        return WriteOnlyConsumer(self._events, self._owner)
+        self._is_marquez: bool | None = None
 
     def check(self) -> Health:
         try:
-            write_only = isinstance(self._consumer, WriteOnlyConsumer)
+            answers = self._marquez.answers()
         except CatalogError as error:
             return Health.failed(error)
-        return Health(warnings=(_UNCONFIRMED,) if write_only else ())
+        if self._is_marquez and not answers:
+            return Health(Reach.UNREACHABLE, "Marquez's API has stopped answering at its address")
+        if self._is_marquez is None:
+            self._is_marquez = answers
+        return Health(warnings=() if answers else (_UNCONFIRMED,))
 
     def owned(self) -> list[Binding] | None:
-        return self._consumer.owned()
+        return self._consumer().owned()
 
     def write(self, items: Sequence[Item], bound: Bindings) -> Iterator[Outcome]:
-        consumer = self._consumer
+        consumer = self._consumer()
         for item in items:
             write = consumer.write_dataset if item.kind == TABLE else consumer.write_run
             yield write(item)
 
     def retire(self, bindings: Sequence[Binding], *, withheld: bool) -> Iterator[Outcome]:
-        consumer = self._consumer
+        consumer = self._consumer()
         for binding in bindings:
             retire = consumer.retire_dataset if binding.kind == TABLE else consumer.retire_job
             yield retire(binding, withheld=withheld)
+
+    def _consumer(self) -> MarquezConsumer | WriteOnlyConsumer:
+        if self._is_marquez is None:
+            self._is_marquez = self._marquez.answers()
+        if self._is_marquez:
+            return MarquezConsumer(self._events, self._marquez, self._owner)
+        return WriteOnlyConsumer(self._events, self._owner)

@@ -1,5 +1,7 @@
 """A snapshot as items, and what the catalog lists as bindings. Nothing here connects."""
 
+import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,12 +10,16 @@ from provisa_dagster.catalogs.protocol import Binding, Body, Item
 from provisa_dagster.names import mentions
 from provisa_dagster.snapshot.types import Snapshot
 from provisa_dagster.standards import openlineage
-from provisa_dagster.standards.openlineage_facets import MARK, Naming
+from provisa_dagster.standards.openlineage_facets import ENTRY_SOURCE, MARK, Naming, is_ours
 
 TABLE = "table"
 """A table's or a view's dataset."""
 LINEAGE = "lineage"
 """A view's job and its run."""
+
+_ESCAPE = re.compile(r"\\(?:u0000|.)")
+_NUL = r"\u0000"
+_SHOWN_AS = {_NUL: "\N{SYMBOL FOR NULL}"}
 
 
 def items(snapshot: Snapshot, naming: Naming) -> Iterator[Item]:
@@ -60,24 +66,25 @@ def _dataset_keys(*tables: str) -> tuple[str, ...]:
     return tuple(_key(TABLE, table) for table in tables)
 
 
-def _storable(value: Any) -> Any:
+def _storable(body: Body) -> Body:
     """PostgreSQL, which Marquez keeps events in, refuses any text that holds a NUL."""
-    if isinstance(value, str):
-        return value.replace("\0", "\N{SYMBOL FOR NULL}")
-    if isinstance(value, dict):
-        return {key: _storable(each) for key, each in value.items()}
-    return [_storable(each) for each in value] if isinstance(value, list) else value
+    text = json.dumps(body)
+    if _NUL not in text:
+        return body
+    # Escapes are taken one by one, since a backslash of the user's may come before `u0000`.
+    return dict(json.loads(_ESCAPE.sub(lambda each: _SHOWN_AS.get(each[0], each[0]), text)))
 
 
 def _mentioned(table: str, facets: Body) -> frozenset[str]:
     """Read from the facets themselves, so that it is known even when only the catalog has them."""
 
     def said(facet: str, key: str) -> Any:
-        return facets.get(facet, {}).get(key, {})
+        return facets[facet].get(key, {}) if is_ours(facets.get(facet)) else {}
 
     columns = (column["name"] for column in said("provisa_table", "columns"))
     named = set(mentions.table_with_columns(table, columns))
-    named.update(mentions.tag(tag["key"]) for tag in said("tags", "tags"))
+    tags = (tag for tag in said("tags", "tags") if tag.get("source") == ENTRY_SOURCE)
+    named.update(mentions.tag(tag["key"]) for tag in tags)
     for mention, name in (
         (mentions.source, said("provisa_table", "source").get("id")),
         (mentions.domain, said("provisa_domain", "id")),

@@ -11,6 +11,13 @@ from provisa_dagster.standards import openlineage
 from provisa_dagster.standards.openlineage_facets import MARK, facets
 from provisa_dagster.transport.failures import Unavailable
 
+_HISTORY_REMAINS = (
+    "emptied and hidden, but Marquez cannot forget: its event log, the dataset's earlier versions "
+    "and its lineage edges still name the table and its columns"
+)
+_RUNS_REMAIN = "the job is hidden, but Marquez keeps its runs and its column lineage edges"
+_ONLY_HIDDEN = "already absent; if it was deleted in Marquez, that only hid it with all it held"
+
 
 class MarquezConsumer:
     def __init__(self, events: Events, api: Marquez, owner: Owner) -> None:
@@ -48,7 +55,7 @@ class MarquezConsumer:
         emptied = self._owner.emptied(binding.asset)
         live = self._read(emptied["name"])
         if live is None:
-            return Outcome(binding.key)
+            return Outcome(binding.key, message=_ONLY_HIDDEN if withheld and binding.body else "")
         if not self._owner.owns_dataset(live):
             return Outcome.not_ours(binding.key)
         kept = {} if withheld else live.facets
@@ -90,7 +97,9 @@ class MarquezConsumer:
         # Another producer's event starts a version without our mark; the dataset is still ours.
         earlier = (version["facets"] for version in self._api.versions(dataset["name"]))
         marked = (each for each in earlier if MARK in each)
-        return Live(dataset, max(marked, key=lambda each: each[MARK][WRITTEN_AT], default={}))
+        return Live(
+            dataset, max(marked, key=lambda each: each[MARK].get(WRITTEN_AT, ""), default={})
+        )
 
     def _published(self, dataset: Body) -> Live:
         live = self._read(dataset["name"])
@@ -98,13 +107,6 @@ class MarquezConsumer:
             # Naming it in a run would bring it back.
             raise Unavailable(f"{dataset['name']} was removed from Marquez during this publish")
         return live
-
-
-_HISTORY_REMAINS = (
-    "emptied and hidden, but Marquez cannot forget: its event log, the dataset's earlier versions "
-    "and its lineage edges still name the table and its columns"
-)
-_RUNS_REMAIN = "the job is hidden, but Marquez keeps its runs and its column lineage edges"
 
 
 def _has_completed(job: Body, run: Body) -> bool:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from provisa_dagster.catalogs.openlineage.names import spell
 from provisa_dagster.catalogs.protocol import Body
-from provisa_dagster.standards.openlineage_facets import ENTRY_SOURCE, MARK, PRODUCER, facets
+from provisa_dagster.standards.openlineage_facets import ENTRY_SOURCE, MARK, facets, is_ours
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +46,7 @@ def merged(ours: Body, live: Live | None) -> Body:
     if live is None:
         return ours
     stated, held = ours["facets"], live.facets
-    theirs = {key: facet for key, facet in held.items() if not _is_ours(facet)}
+    theirs = {key: facet for key, facet in held.items() if not is_ours(facet)}
     fields = _fields(stated["schema"]["fields"], live)
     columns = {None, *(field["name"] for field in fields)}
     tags = [tag for tag in _their_entries(held, "tags", "tags") if tag.get("field") in columns]
@@ -74,18 +74,17 @@ def is_held(wanted: Body, live: Live) -> bool:
     )
 
 
-def _is_ours(facet: object) -> bool:
-    return isinstance(facet, dict) and facet.get("_producer") == PRODUCER
-
-
 def _their_entries(held: Body, facet: str, key: str) -> list[Body]:
     entries = held.get(facet, {}).get(key) or ()
     return [entry for entry in entries if entry.get("source") != ENTRY_SOURCE]
 
 
 def _their_text(live: Live) -> str:
-    was_ours = live.last_marked.get("provisa_table", {}).get("described")
-    return "" if was_ours else live.dataset["description"] or ""
+    if live.last_marked.get("provisa_table", {}).get("described"):
+        return ""
+    # A run that merely reads the dataset blanks its description, but not the facet.
+    documented = live.facets.get("documentation", {}).get("description")
+    return live.dataset["description"] or documented or ""
 
 
 def _fields(stated: list[Body], live: Live) -> list[Body]:

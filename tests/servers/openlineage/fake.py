@@ -157,11 +157,7 @@ def _visible(kind, things, name):
 
 
 def _facets(version):
-    return json.loads(
-        "{"
-        + ",".join(f"{json.dumps(key)}:{text}" for key, (_, text) in version.facets.items())
-        + "}"
-    )
+    return {key: json.loads(text) for key, (_, text) in version.facets.items()}
 
 
 def _columns(dataset, version):
