@@ -47,6 +47,10 @@ class BadInput(Exception):
         super().__init__("\n".join(map(str, self.problems)))
 
 
+class OutOfReach(Exception):
+    """Something that the work depends on, such as the store, cannot be used now."""
+
+
 def spell_key(key: KeyPath) -> str:
     """`("tables", 3, "alias")` as `tables[3].alias`."""
     return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in key).lstrip(".")

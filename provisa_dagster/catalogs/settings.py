@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Generic, TypeVar
+from typing import Annotated, ClassVar, Generic, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo
 
@@ -10,7 +10,7 @@ from provisa_dagster.transport.credential import Credential
 
 
 def _beside_its_file(path: Path, info: ValidationInfo) -> Path:
-    folder: Path = (info.context or {}).get("folder", Path())
+    folder: Path = (info.context or {}).get("folder", Path)()
     return (folder / path.expanduser()).resolve()
 
 
@@ -32,6 +32,9 @@ class Settings(BaseModel):
 
 class CatalogSettings(Settings):
     """One entry of `catalogs`. Declare each secret as a `Credential`."""
+
+    uses_engine: ClassVar[bool] = False
+    """Whether it connects through the model's engine URL."""
 
     id: str = Field(min_length=1, max_length=100)
     """The catalog's name within the org."""

@@ -1,0 +1,44 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+
+.PHONY: demo test test-live lint format bench lock
+
+demo: $(INSTALLED)  ## Publish the example model to examples/published
+	@$(BIN)/provisa-dagster publish examples/provisa.yaml
+	@echo
+	@echo "The catalogs are in examples/published/. Try next:"
+	@echo "  source .venv/bin/activate"
+	@echo "  provisa-dagster plan examples/provisa.yaml   # after editing a grant in examples/"
+	@echo "  provisa-dagster init my-model                # start a model of your own"
+	@echo "  dagster dev                                  # Dagster's UI, on http://127.0.0.1:3000"
+
+test: $(INSTALLED)  ## Every test that needs only Python
+	$(BIN)/pytest -q -n auto
+
+test-live: $(INSTALLED)  ## The tests that need real catalogs, Postgres or a browser
+	$(BIN)/pytest -q -m live
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: $(INSTALLED)
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+bench: $(INSTALLED)
+	$(BIN)/python -m benchmarks
+
+lock:  ## Needs uv
+	uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate \
+		pyproject.toml -o requirements.lock
+
+$(INSTALLED): pyproject.toml requirements.lock
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.11")'
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	@echo "Installing into .venv, which takes a minute or two the first time."
+	$(BIN)/python -m pip install --quiet --constraint requirements.lock --editable '.[dev]'
+	@touch $@

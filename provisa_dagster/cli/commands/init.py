@@ -1,0 +1,30 @@
+import shlex
+from argparse import ArgumentParser, Namespace
+from importlib.resources import files
+from pathlib import Path
+
+from provisa_dagster.cli.output import Exit, say
+from provisa_dagster.problems import BadInput
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "folder", nargs="?", type=Path, default=Path(), metavar="FOLDER", help="default: here"
+    )
+
+
+def run(arguments: Namespace) -> Exit:
+    path: Path = arguments.folder / "provisa.yaml"
+    if path.exists():
+        raise BadInput(f"{path} already exists and was left as it is; name another folder")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("xb") as file:
+            file.write(files("provisa_dagster.cli").joinpath("starter.yaml").read_bytes())
+    except OSError as error:
+        raise BadInput(f"cannot write {path}: {error.strerror}") from None
+    model = shlex.quote(str(path))
+    say(f"Wrote {path}. Next:")
+    say(f"  provisa-dagster plan {model}      # what would be published")
+    say(f"  provisa-dagster publish {model}   # publish it to a folder beside it")
+    return Exit.DONE

@@ -1,0 +1,79 @@
+"""The `provisa-dagster` command. It imports only the command that is run."""
+
+import argparse
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from provisa_dagster.cli.output import Exit, complain, plural
+from provisa_dagster.problems import BadInput, OutOfReach
+
+_COMMANDS = {
+    "init": "write a starter provisa.yaml that publishes to a folder",
+    "validate": "report every problem in a model and its settings",
+    "snapshot": "print what a role would publish, as JSON",
+    "explain": "say whether a table or column is published to a catalog, and why",
+    "plan": "show what a publish would add, change and retire",
+    "check": "test the connection to each catalog",
+    "publish": "make each catalog equal to the model, once",
+    "retire": "retire all that was published to a catalog",
+}
+_MOST_PROBLEMS_SHOWN = 200
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = _parse(sys.argv[1:] if argv is None else argv)
+    try:
+        status: int = arguments.run(arguments)
+        sys.stdout.flush()
+    except BadInput as error:
+        _report(error)
+        return Exit.BAD_INPUT
+    except OutOfReach as error:
+        complain(f"error: {error}")
+        return Exit.PARTIAL
+    except KeyboardInterrupt:
+        complain("interrupted")
+        return 128 + signal.SIGINT
+    except BrokenPipeError:  # as when piped into `head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return Exit.PARTIAL
+    return status
+
+
+def _parse(argv: Sequence[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="provisa-dagster",
+        description="Keeps data catalogs equal to one governed data model.",
+        epilog="Exit status: 0 all done; 1 a partial publish, or a catalog out of reach; "
+        "2 bad input or usage, and nothing was sent.",
+    )
+    parser.add_argument("--version", action="version", version=_version(argv))
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in _COMMANDS.items():
+        command = commands.add_parser(
+            name, help=summary, description=f"{summary[0].upper()}{summary[1:]}."
+        )
+        if name in argv[:1]:
+            module = import_module(f"provisa_dagster.cli.commands.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    return parser.parse_args(argv or ["--help"])
+
+
+def _version(argv: Sequence[str]) -> str:
+    if "--version" not in argv:
+        return ""
+    from importlib.metadata import version
+
+    return f"provisa-dagster {version('provisa-dagster')}"
+
+
+def _report(error: BadInput) -> None:
+    for problem in error.problems[:_MOST_PROBLEMS_SHOWN]:
+        complain(f"error: {problem}")
+    if (count := len(error.problems)) > 1:
+        shown = f", of which {_MOST_PROBLEMS_SHOWN} are shown" * (count > _MOST_PROBLEMS_SHOWN)
+        complain(f"{plural(count, 'problem')}{shown}.")

@@ -1,0 +1,1 @@
+"""Which orgs exist, and for each its effective model and settings."""

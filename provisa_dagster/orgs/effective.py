@@ -1,0 +1,167 @@
+"""An org's model together with the settings that are in force for it."""
+
+import threading
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from provisa_dagster.catalogs.settings import Engine
+from provisa_dagster.model.document import Document, digest
+from provisa_dagster.model.references import References
+from provisa_dagster.model.sections.roles import BUILT_IN_ROLES
+from provisa_dagster.model.types import Model
+from provisa_dagster.orgs.model import with_members_of
+from provisa_dagster.orgs.org import Org
+from provisa_dagster.orgs.reading import Reader
+from provisa_dagster.orgs.target import Target
+from provisa_dagster.orgs.validation import Known, OrgSettings, validate_settings
+from provisa_dagster.problems import BadInput, KeyPath, Place, Problem, nearest
+from provisa_dagster.sources.file.reader import read_document
+from provisa_dagster.sources.file.tree import Read, read_bounded
+from provisa_dagster.sources.open import open_source
+
+_SETTINGS_KEYS = ("catalogs", "metadata_export", "members")
+
+
+@dataclass(frozen=True)
+class Effective:
+    model: Model
+    settings: OrgSettings
+    revision: str
+    """Of the model and the settings together."""
+
+    @property
+    def org(self) -> str:
+        return self.model.org
+
+    def select(self, catalogs: Collection[str] | None, *, untargeted: bool = False) -> list[Target]:
+        """The named targets, or all. With `untargeted`, catalogs that no target names count."""
+        available = self.settings.catalogs if untargeted else self.settings.targets
+        for name in catalogs or ():
+            if name in self.settings.catalogs and name not in available:
+                raise BadInput(f"the catalog '{name}' has no target under `metadata_export`")
+            if name not in available:
+                hint = nearest(name, available) or f" It has: {', '.join(available) or 'none'}."
+                raise BadInput(f"the org '{self.org}' has no catalog '{name}'.{hint}")
+        return [target for name, target in available.items() if not catalogs or name in catalogs]
+
+    def targets_or_refuse(self, catalogs: Collection[str] | None) -> list[Target]:
+        if not self.settings.targets:
+            raise BadInput(
+                f"the org '{self.org}' has no targets: add `catalogs` and `metadata_export` "
+                "to its model, or name a file that has them with --settings"
+            )
+        return self.select(catalogs)
+
+
+class OrgLoader:
+    """Loads one org as it is now, parsing again only what has changed. Thread-safe."""
+
+    def __init__(self, org: Org, read: Read = read_bounded) -> None:
+        self.org = org
+        self._read = read
+        self._source = open_source(org.model, org=org.id, read=read)
+        self._loaded: Effective | None = None
+        self._lock = threading.Lock()
+
+    def load(self) -> Effective:
+        """Raises `BadInput` with every problem of the model and the settings."""
+        with self._lock:
+            try:
+                model = self._source.load()
+            except BadInput as error:
+                raise BadInput([*error.problems, *self._settings_problems(error)]) from None
+            overlay = self._settings_file()
+            revision = _revision(model, overlay)
+            if self._loaded is None or self._loaded.revision != revision:
+                self._loaded = _effective(model, overlay, revision)
+            return self._loaded
+
+    def _settings_file(self) -> Document | None:
+        if self.org.settings is None:
+            return None
+        return read_document(Path(self.org.settings), read=self._read)
+
+    def _settings_problems(self, failure: BadInput) -> list[Problem]:
+        """What else is wrong, so that mending a model does not uncover a second list."""
+        with suppress(BadInput):
+            written = read_document(Path(self.org.model), read=self._read)
+            known = _known_unvalidated(self.org.id or "default", written)
+            try:
+                settings = _overlaid(written, self._settings_file())
+                validate_settings(settings, known, References(known.org))
+            except BadInput as error:
+                return [problem for problem in error.problems if problem not in failure.problems]
+        return []
+
+
+def load_org(org: Org) -> Effective:
+    return OrgLoader(org).load()
+
+
+def _revision(model: Model, overlay: Document | None) -> str:
+    return (
+        digest([model.revision.encode(), overlay.revision.encode()]) if overlay else model.revision
+    )
+
+
+def _effective(model: Model, overlay: Document | None, revision: str) -> Effective:
+    references = References(model.org)
+    problems: list[Problem] = []
+    if overlay is not None:
+        reader = Reader(overlay, references)
+        reader.refuse_unknown((), overlay.data, _SETTINGS_KEYS)
+        problems += reader.problems
+    try:
+        model = with_members_of(model, overlay)
+    except BadInput as error:
+        problems += error.problems
+    try:
+        known = _known(model, references)
+        settings = validate_settings(_overlaid(model.settings, overlay), known, references)
+    except BadInput as error:
+        raise BadInput([*problems, *error.problems]) from None
+    if problems:
+        raise BadInput(problems)
+    return Effective(model, settings, revision)
+
+
+def _overlaid(base: Document, overlay: Document | None) -> Document:
+    if overlay is None:
+        return base
+
+    def holder(key: KeyPath) -> Document:
+        return overlay if key and key[0] in overlay.data else base
+
+    return Document(
+        base.data | overlay.data,
+        overlay.revision,
+        lambda key: holder(key).locate(key),
+    )
+
+
+def _known(model: Model, references: References) -> Known:
+    url = None
+    if model.engine_url is not None:
+        reader = Reader(Document.of({}, Place("the model")), references)
+        url = reader.credential(("federation_engine_url",), model.engine_url.get_secret_value())
+    return Known(
+        model.org,
+        model.roles,
+        lambda role: model.role(role) is not None,
+        model.domains,
+        Engine(model.engine_kind, url),
+    )
+
+
+def _known_unvalidated(org: str, written: Document) -> Known:
+    def ids(section: str) -> set[str]:
+        entries = written.data.get(section)
+        listed = entries if isinstance(entries, list) else ()
+        return {str(entry.get("id")) for entry in listed if isinstance(entry, dict)}
+
+    roles = ids("roles") | BUILT_IN_ROLES
+    derives = bool(written.data.get("derived_roles"))
+    engine = Engine(str(written.data.get("federation_engine")))
+    return Known(org, roles, lambda role: derives or role in roles, ids("domains"), engine)

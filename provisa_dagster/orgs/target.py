@@ -1,0 +1,44 @@
+"""A catalog and a target as validated, ready to be planned or published."""
+
+from dataclasses import dataclass
+
+from provisa_dagster.catalogs.protocol import Provider
+from provisa_dagster.catalogs.settings import CatalogSettings, Destination, TargetSettings
+from provisa_dagster.problems import BadInput, Problem
+from provisa_dagster.transport.credential import Credential
+
+
+@dataclass(frozen=True)
+class Target:
+    """A catalog that no target names has one of these too, with no role, so it can be retired."""
+
+    destination: Destination[CatalogSettings, TargetSettings]
+    provider: Provider
+    unset: tuple[Problem, ...] = ()
+    """Variables that its address needs and that are not set. Stand-ins took their place."""
+
+    @property
+    def id(self) -> str:
+        return self.destination.catalog.id
+
+    @property
+    def catalog(self) -> CatalogSettings:
+        return self.destination.catalog
+
+    @property
+    def role(self) -> str | None:
+        return self.destination.target.role
+
+    def missing_credentials(self) -> list[Problem]:
+        """What would stop it from connecting, found without connecting."""
+        values = [value for _, value in (*self.catalog, *self.destination.target)]
+        if self.catalog.uses_engine:
+            values.append(self.destination.engine.url)
+        missing: list[Problem] = []
+        for value in values:
+            try:
+                if isinstance(value, Credential):
+                    value.reveal()
+            except BadInput as error:
+                missing += error.problems
+        return missing

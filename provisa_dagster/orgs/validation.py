@@ -1,0 +1,159 @@
+"""Every check on `catalogs` and `metadata_export`, wherever they came from."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from typing import Any
+
+from provisa_dagster.catalogs.registry import provider_names, provider_type
+from provisa_dagster.catalogs.settings import CatalogSettings, Destination, Engine, TargetSettings
+from provisa_dagster.model.document import Document
+from provisa_dagster.model.references import References
+from provisa_dagster.orgs.export import ExportSettings
+from provisa_dagster.orgs.legacy import modernized
+from provisa_dagster.orgs.reading import Reader
+from provisa_dagster.orgs.target import Target
+from provisa_dagster.problems import BadInput, KeyPath, Problem, nearest
+
+_EXPORT: KeyPath = ("metadata_export",)
+# These decide what is published and under which names, so no command can do without them.
+_ALWAYS_NEEDED = frozenset({"id", "provider", "domains", "namespace"})
+
+
+@dataclass(frozen=True)
+class Known:
+    """What settings may refer to in the model."""
+
+    org: str
+    roles: Collection[str]
+    has_role: Callable[[str], bool]
+    domains: Collection[str]
+    engine: Engine = field(default_factory=Engine)
+
+
+@dataclass(frozen=True)
+class OrgSettings:
+    export: ExportSettings
+    catalogs: dict[str, Target]
+    """All of them by id, whether or not a target names them."""
+    targets: dict[str, Target]
+
+
+@dataclass(frozen=True)
+class _Catalog:
+    key: KeyPath
+    settings: CatalogSettings
+    unset: tuple[Problem, ...]
+
+
+def validate_settings(document: Document, known: Known, references: References) -> OrgSettings:
+    """Raises `BadInput` with every problem at once."""
+    reader = Reader(modernized(document), references)
+    catalogs = _catalogs(reader, known)
+    written = reader.document.data.get("metadata_export") or {}
+    if not isinstance(written, dict):
+        reader.fault(_EXPORT, "must be a mapping with `enabled` and `targets`")
+        written = {}
+    export = reader.read(ExportSettings, _EXPORT, written | {"targets": None})
+    if export and export.enabled and not written.get("targets"):
+        reader.fault(_EXPORT, "is enabled but has no `targets`; add one, or set `enabled: false`")
+    targeted = _targets(reader, written.get("targets"), catalogs, known)
+    built = _built(reader, catalogs, targeted, known)
+    if reader.problems or export is None:
+        raise BadInput(reader.problems)
+    return OrgSettings(export, built, {name: built[name] for name in targeted})
+
+
+def _catalogs(reader: Reader, known: Known) -> dict[str, _Catalog | None]:
+    """By id. A faulty one is None, so that its targets are not also called unknown."""
+    catalogs: dict[str, _Catalog | None] = {}
+    for key, written in reader.entries(("catalogs",), reader.document.data.get("catalogs")):
+        name = reader.text((*key, "id"), written.get("id"))
+        catalog = _catalog(reader, key, written | {"id": name or "?"}, known)
+        if name in catalogs:
+            reader.fault((*key, "id"), f"two catalogs have the id '{name}'; rename one")
+        elif name is not None:
+            catalogs[name] = catalog
+    return catalogs
+
+
+def _catalog(
+    reader: Reader, key: KeyPath, written: dict[str, Any], known: Known
+) -> _Catalog | None:
+    domains = written.get("domains")
+    for index, entry in enumerate(domains if isinstance(domains, list) else ()):
+        domain = reader.text((*key, "domains", index), entry)
+        if domain and domain != "*" and domain not in known.domains:
+            message = f"unknown domain '{domain}'.{nearest(domain, known.domains)}"
+            reader.fault((*key, "domains", index), message)
+    provider = reader.text((*key, "provider"), written.get("provider"))
+    if provider not in provider_names():
+        if provider is not None:
+            hint = (
+                f"{nearest(provider, provider_names())} Installed: {', '.join(provider_names())}."
+            )
+            reader.fault((*key, "provider"), f"unknown provider '{provider}'.{hint}")
+        return None
+    kind = provider_type(provider).catalog_settings
+    unset: list[Problem] = []
+    deferrable = kind.model_fields.keys() - _ALWAYS_NEEDED
+    settings = reader.read(kind, key, written, unset=unset, deferrable=deferrable)
+    return _Catalog(key, settings, tuple(unset)) if settings else None
+
+
+def _targets(
+    reader: Reader, written: object, catalogs: dict[str, _Catalog | None], known: Known
+) -> dict[str, TargetSettings | None]:
+    targets: dict[str, TargetSettings | None] = {}
+    for key, entry in reader.entries((*_EXPORT, "targets"), written):
+        role = entry.get("role") and reader.text((*key, "role"), entry["role"])
+        if role and not known.has_role(role):
+            reader.fault((*key, "role"), f"unknown role '{role}'.{nearest(role, known.roles)}")
+        name = reader.text((*key, "catalog"), entry.get("catalog"))
+        if name is None:
+            continue
+        if name not in catalogs:
+            hint = nearest(name, catalogs) or " Add it under `catalogs`."
+            reader.fault((*key, "catalog"), f"unknown catalog '{name}'.{hint}")
+        elif name in targets:
+            reader.fault((*key, "catalog"), f"two targets name the catalog '{name}'; keep one")
+        elif catalog := catalogs[name]:
+            kind = provider_type(catalog.settings.provider).target_settings
+            targets[name] = reader.read(kind, key, entry)
+        else:
+            targets[name] = None
+    return targets
+
+
+def _built(
+    reader: Reader,
+    catalogs: dict[str, _Catalog | None],
+    targets: dict[str, TargetSettings | None],
+    known: Known,
+) -> dict[str, Target]:
+    built: dict[str, Target] = {}
+    sites: dict[tuple[str, str], str] = {}
+    for name, catalog in catalogs.items():
+        if catalog is None:
+            continue
+        kind = provider_type(catalog.settings.provider)
+        target = targets[name] if name in targets else _no_target(kind.target_settings, name)
+        if target is None:
+            continue
+        destination = Destination(known.org, catalog.settings, target, known.engine)
+        try:
+            built[name] = Target(destination, kind(destination), catalog.unset)
+        except ValueError as refusal:
+            reader.fault(catalog.key, str(refusal))
+            continue
+        other = sites.setdefault((built[name].provider.address, destination.namespace), name)
+        if other != name and not catalog.unset:
+            message = f"has the address and namespace of '{other}'; give it another `namespace`"
+            reader.fault(catalog.key, message)
+    return built
+
+
+def _no_target(kind: type[TargetSettings], catalog: str) -> TargetSettings:
+    """Defaults, and None for what only a target could state."""
+    required = {name: None for name, spec in kind.model_fields.items() if spec.is_required()}
+    values: dict[str, Any] = required | {"catalog": catalog}
+    return kind.model_construct(**values)

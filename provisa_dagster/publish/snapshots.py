@@ -1,0 +1,37 @@
+"""Builds each distinct snapshot of a revision once, however many targets share it."""
+
+import threading
+from datetime import UTC, datetime
+
+from provisa_dagster.model.types import Model
+from provisa_dagster.orgs.target import Target
+from provisa_dagster.publish.exposure import Exposure, last_edges
+from provisa_dagster.snapshot.build import build_snapshot
+from provisa_dagster.snapshot.withheld import Scoped
+
+DISABLED = "`metadata_export.enabled` is false, so nothing is published or retired"
+NO_ROLE = "the target names no `role`, so nothing is sent; add the role whose view it should get"
+
+
+class Snapshots:
+    def __init__(self) -> None:
+        self._today = datetime.now(UTC).date()
+        self._model: Model | None = None
+        self._built: dict[tuple[str, tuple[str, ...]], Scoped] = {}
+        self._lock = threading.Lock()
+
+    def of(self, model: Model, target: Target, last: Exposure | None = None) -> Scoped:
+        """`last` is what the target last showed, for views whose lineage is now unresolved."""
+        if target.role is None:
+            raise ValueError(NO_ROLE)
+        scope = (target.role, tuple(sorted(target.catalog.domains)))
+        with self._lock:
+            if model is not self._model:
+                self._model, self._built = model, {}
+            if scope not in self._built:
+                self._built[scope] = build_snapshot(model, *scope, today=self._today)
+            scoped = self._built[scope]
+            troubled = dict.fromkeys(warning.asset for warning in scoped.warnings)
+            if edges := last_edges(last or {}, troubled):
+                return build_snapshot(model, *scope, today=self._today, last_edges=edges)
+            return scoped

@@ -1,0 +1,1 @@
+"""What assets ask for: an org's model, snapshots and catalog providers."""

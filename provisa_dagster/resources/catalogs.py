@@ -1,0 +1,68 @@
+"""The resource through which assets reach an org's catalogs."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Self
+
+import dagster as dg
+from pydantic import PrivateAttr
+
+from provisa_dagster.orgs.effective import OrgLoader
+from provisa_dagster.orgs.target import Target
+from provisa_dagster.problems import BadInput, OutOfReach
+from provisa_dagster.publish.job import Progress
+from provisa_dagster.publish.options import Options
+from provisa_dagster.publish.report import TargetReport
+from provisa_dagster.publish.run import Publication, silently
+from provisa_dagster.store.reports import save_report
+from provisa_dagster.store.store import Store
+
+
+@dataclass(frozen=True)
+class OrgDirectory:
+    """How a run finds its org: from the orgs file, or as a command has already loaded it."""
+
+    loader: Callable[[str], OrgLoader]
+    progress: Progress = silently
+
+
+class CatalogProviders(dg.ConfigurableResource["CatalogProviders"]):
+    """Builds each target's provider from the org's settings as they are when the run starts.
+
+    Settings and credentials are no part of its config, so Dagster never stores or shows them.
+    """
+
+    directory: dg.ResourceDependency[OrgDirectory]
+    _store: Store = PrivateAttr()
+    _publications: dict[str, Publication] = PrivateAttr()
+
+    @contextmanager
+    def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Self]:
+        self._publications = {}
+        with _as_failure(), Store.open() as self._store:
+            yield self
+
+    def publication(self, org: str) -> Publication:
+        if org not in self._publications:
+            with _as_failure():
+                loader = self.directory.loader(org)
+                self._publications[org] = Publication(loader, self._store, self.directory.progress)
+        return self._publications[org]
+
+    def publish(
+        self, org: str, targets: Sequence[Target], options: Options, run_id: str
+    ) -> Iterator[TargetReport]:
+        """Yields each target's report as it ends, once the store has it."""
+        for report in self.publication(org).publish(targets, options):
+            with _as_failure():
+                save_report(self._store, org, run_id, report.document())
+            yield report
+
+
+@contextmanager
+def _as_failure() -> Iterator[None]:
+    try:
+        yield
+    except (BadInput, OutOfReach) as error:
+        raise dg.Failure(str(error), allow_retries=False) from None

@@ -1,0 +1,1 @@
+"""Our own state: bindings, leases and reports, in SQLite or Postgres."""

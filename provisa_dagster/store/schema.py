@@ -1,0 +1,65 @@
+"""The tables. They are prefixed, because Dagster's may live in the same database."""
+
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    Double,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+)
+
+metadata = MetaData()
+
+targets = Table(
+    "provisa_targets",
+    metadata,
+    Column("org", Text, primary_key=True),
+    Column("catalog", Text, primary_key=True),
+    Column("provider", Text, nullable=False),
+    Column("address", Text, nullable=False),
+    Column("namespace", Text, nullable=False),
+    Column("revision", Text),
+    Column("exposure", JSON),
+    UniqueConstraint("address", "namespace", name="provisa_targets_site"),
+)
+
+bindings = Table(
+    "provisa_bindings",
+    metadata,
+    Column("org", Text, primary_key=True),
+    Column("catalog", Text, primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("asset", Text, nullable=False),
+    Column("remote_id", Text),
+    Column("body", JSON),
+    Column("links", JSON, nullable=False),
+)
+
+leases = Table(
+    "provisa_leases",
+    metadata,
+    Column("org", Text, primary_key=True),
+    Column("catalog", Text, primary_key=True),
+    Column("holder", Text, nullable=False),
+    Column("expires_at", Double, nullable=False),
+)
+
+reports = Table(
+    "provisa_reports",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("org", Text, nullable=False),
+    Column("catalog", Text, nullable=False),
+    Column("run_id", Text, nullable=False),
+    Column("ended_at", Double, nullable=False),
+    Column("ok", Boolean, nullable=False),
+    Column("document", JSON, nullable=False),
+    Index("provisa_reports_by_target", "org", "catalog"),
+    Index("provisa_reports_by_run", "run_id"),
+)
