@@ -58,7 +58,7 @@ members:
   - id: interim-controller # expired, so never published
     email: interim-controller@example.com
     roles: [controller]
-    expires: 2024-06-30
+    expires_on: 2024-06-30
 
 # A catalog learns that a rule exists and whom it restricts, and never its filter.
 rls_rules:

@@ -25,11 +25,11 @@ tables:
     description: One row for each amount received.
     modeling_role: fact
     columns:
-      - {name: payment_id, data_type: uuid, is_primary_key: true, visible_to: [employee]}
-      - {name: order_id, data_type: bigint, visible_to: [employee]}
+      - {name: payment_id, data_type: uuid, is_primary_key: true, visible_to: ["*"]}
+      - {name: order_id, data_type: bigint, visible_to: ["*"]}
       - {name: amount, data_type: "numeric(12,2)", visible_to: [employee]}
-      - {name: currency, data_type: char(3), visible_to: [employee]}
-      - {name: method, data_type: text, description: "Card, transfer or voucher.", visible_to: [employee]}
+      - {name: currency, data_type: char(3), visible_to: ["*"]}
+      - {name: method, data_type: text, description: "Card, transfer or voucher.", visible_to: ["*"]}
       - name: paid_at
         data_type: timestamp with time zone
         visible_to: [employee]
@@ -58,9 +58,9 @@ tables:
       metrics: [takings]
       dimensions: [method, currency]
     columns:
-      - {name: method, data_type: text, visible_to: [employee]}
-      - {name: currency, data_type: char(3), visible_to: [employee]}
-      - {name: takings, data_type: "numeric(14,2)", visible_to: [employee]}
+      - {name: method, data_type: text, visible_to: ["*"]}
+      - {name: currency, data_type: char(3), visible_to: ["*"]}
+      - {name: takings, data_type: "numeric(14,2)", visible_to: ["*"]}
 
 metrics:
   - name: takings
@@ -85,10 +85,10 @@ views:
       JOIN merchandise.articles a ON a.sku = l.sku
       GROUP BY 1, 2, 3
     columns:
-      - {name: day, data_type: date, visible_to: [employee]}
-      - {name: channel, data_type: text, visible_to: [employee]}
-      - {name: currency, data_type: char(3), visible_to: [employee]}
-      - {name: net_revenue, data_type: "numeric(14,2)", visible_to: [employee]}
+      - {name: day, data_type: date, visible_to: ["*"]}
+      - {name: channel, data_type: text, visible_to: ["*"]}
+      - {name: currency, data_type: char(3), visible_to: ["*"]}
+      - {name: net_revenue, data_type: "numeric(14,2)", visible_to: ["*"]}
       - {name: gross_margin, data_type: "numeric(14,2)", visible_to: [accountant]}
 
   - id: monthly-revenue # a view on a view
@@ -101,9 +101,9 @@ views:
       FROM finance.daily_revenue
       GROUP BY 1, 2
     columns:
-      - {name: month, data_type: date, visible_to: [employee]}
-      - {name: currency, data_type: char(3), visible_to: [employee]}
-      - {name: net_revenue, data_type: "numeric(14,2)", visible_to: [employee]}
+      - {name: month, data_type: date, visible_to: ["*"]}
+      - {name: currency, data_type: char(3), visible_to: ["*"]}
+      - {name: net_revenue, data_type: "numeric(14,2)", visible_to: ["*"]}
 
 relationships:
   - id: payment-order # reaches into sales, so the finance catalog does not get it

@@ -56,9 +56,9 @@ kafka_sources:
         product_id: assortment
         description: One event each time stock arrives or leaves.
         columns:
-          - {name: sku, data_type: varchar, visible_to: [employee]}
-          - {name: units, data_type: integer, visible_to: [employee]}
-          - {name: moved_at, data_type: timestamp, visible_to: [employee]}
+          - {name: sku, data_type: varchar, visible_to: ["*"]}
+          - {name: units, data_type: integer, visible_to: ["*"]}
+          - {name: moved_at, data_type: timestamp, visible_to: ["*"]}
 
 relationships:
   - id: collection-contents # through a junction table

@@ -37,7 +37,7 @@ tables:
     description: One row for each person with an account.
     modeling_role: dimension
     columns:
-      - {name: customer_id, data_type: bigint, is_primary_key: true, visible_to: [employee]}
+      - {name: customer_id, data_type: bigint, is_primary_key: true, visible_to: ["*"]}
       - {name: full_name, data_type: varchar(200), visible_to: [employee]}
       - name: email
         data_type: varchar(320)
@@ -57,7 +57,7 @@ tables:
           - {name: city, type: string}
           - {name: postcode, type: string}
           - {name: door_code, type: string, visible_to: [support_agent]}
-      - {name: etl_batch, data_type: integer, visible_to: [employee]} # tagged technical below
+      - {name: etl_batch, data_type: integer, visible_to: ["*"]} # tagged technical below
 
   - source_id: storefront
     schema: public
@@ -68,12 +68,12 @@ tables:
     modeling_role: fact
     cache_ttl: 300
     columns:
-      - {name: order_id, data_type: bigint, is_primary_key: true, visible_to: [employee]}
-      - {name: customer_id, data_type: bigint, visible_to: [employee]}
-      - {name: placed_at, data_type: timestamp with time zone, visible_to: [employee]}
-      - {name: channel, data_type: text, description: "Web, app or marketplace.", visible_to: [employee]}
-      - {name: currency, data_type: char(3), visible_to: [employee]}
-      - {name: coupons, data_type: "text[]", visible_to: [employee]}
+      - {name: order_id, data_type: bigint, is_primary_key: true, visible_to: ["*"]}
+      - {name: customer_id, data_type: bigint, visible_to: ["*"]}
+      - {name: placed_at, data_type: timestamp with time zone, visible_to: ["*"]}
+      - {name: channel, data_type: text, description: "Web, app or marketplace.", visible_to: ["*"]}
+      - {name: currency, data_type: char(3), visible_to: ["*"]}
+      - {name: coupons, data_type: "text[]", visible_to: ["*"]}
       - {name: fraud_score, data_type: real, visible_to: [commerce_lead]}
 
   - source_id: storefront
@@ -83,11 +83,11 @@ tables:
     product_id: customer-orders
     description: One row for each article in an order.
     columns:
-      - {name: order_id, data_type: bigint, is_primary_key: true, visible_to: [employee]}
-      - {name: line_no, data_type: smallint, is_primary_key: true, visible_to: [employee]}
-      - {name: sku, data_type: varchar(32), visible_to: [employee]}
-      - {name: quantity, data_type: integer, visible_to: [employee]}
-      - {name: unit_price, data_type: "numeric(10,2)", description: Before tax., visible_to: [employee]}
+      - {name: order_id, data_type: bigint, is_primary_key: true, visible_to: ["*"]}
+      - {name: line_no, data_type: smallint, is_primary_key: true, visible_to: ["*"]}
+      - {name: sku, data_type: varchar(32), visible_to: ["*"]}
+      - {name: quantity, data_type: integer, visible_to: ["*"]}
+      - {name: unit_price, data_type: "numeric(10,2)", description: Before tax., visible_to: ["*"]}
 
   - source_id: storefront
     schema: public
@@ -96,10 +96,10 @@ tables:
     product_id: customer-orders
     description: When each order line left the warehouse.
     columns:
-      - {name: parcel_no, data_type: varchar(40), visible_to: [employee]}
-      - {name: order_id, data_type: bigint, visible_to: [employee]}
-      - {name: line_no, data_type: smallint, visible_to: [employee]}
-      - {name: shipped_at, data_type: timestamp with time zone, visible_to: [employee]}
+      - {name: parcel_no, data_type: varchar(40), visible_to: ["*"]}
+      - {name: order_id, data_type: bigint, visible_to: ["*"]}
+      - {name: line_no, data_type: smallint, visible_to: ["*"]}
+      - {name: shipped_at, data_type: timestamp with time zone, visible_to: ["*"]}
 
   - source_id: storefront
     schema: public
@@ -108,16 +108,16 @@ tables:
     product_id: customer-orders
     draft: true # not in service yet, so not published
     columns:
-      - {name: customer_id, data_type: bigint, visible_to: [employee]}
-      - {name: points_earned, data_type: integer, visible_to: [employee]}
+      - {name: customer_id, data_type: bigint, visible_to: ["*"]}
+      - {name: points_earned, data_type: integer, visible_to: ["*"]}
 
   - source_id: storefront
     schema: public
     table: abandoned_carts # in no product, so not published
     domain_id: sales
     columns:
-      - {name: cart_token, data_type: uuid, is_primary_key: true, visible_to: [employee]}
-      - {name: customer_id, data_type: bigint, visible_to: [employee]}
+      - {name: cart_token, data_type: uuid, is_primary_key: true, visible_to: ["*"]}
+      - {name: customer_id, data_type: bigint, visible_to: ["*"]}
 
   # The checks go into the contract of the table they observe. This table holds their results.
   - source_id: soda
@@ -126,7 +126,7 @@ tables:
     domain_id: sales
     description: Results of the nightly checks on order lines.
     columns:
-      - {name: outcome, visible_to: [employee]}
+      - {name: outcome, visible_to: ["*"]}
     dq_contract: |
       dataset: provisa/sales/order_lines
       checks:

@@ -102,5 +102,13 @@ def _check(check: Check) -> Document:
     if check.body is None:
         note = f"A {check.checker} check whose definition is not published."
         return {**named, "type": "text", "description": note}
+    written = _as_written(check)
+    return {**named, "type": "custom", "engine": check.checker, "implementation": written}
+
+
+def _as_written(check: Check) -> Document:
+    """The body with its type, in the shape that the checker reads."""
     body = bitol.plain(check.body)
-    return {**named, "type": "custom", "engine": check.checker, "implementation": body}
+    if check.checker == "great_expectations":
+        return {"type": check.type, "kwargs": body}
+    return {check.type: body or None}

@@ -120,7 +120,8 @@ def test_each_column_is_tagged_once_with_what_governs_it():
 
 
 CHECKS = (
-    Check("1", ORDERS, None, "soda", "row_count", "warn", {"row_count": None}),
+    Check("1", ORDERS, None, "soda", "row_count", "warn", {"threshold": {"must_be": 3}}),
+    Check("3", ORDERS, None, "great_expectations", "expect_rows", "fail", {"value": 3}),
     Check("2", ORDERS, "id", "soda", "failed_rows", "fail"),
 )
 
@@ -129,7 +130,10 @@ def test_a_check_is_as_its_checker_wrote_it_or_only_its_type():
     (element,) = odcs(table(), checks=CHECKS)["schema"]
     assert element["quality"] == [
         {"name": "row_count", "severity": "warn", "type": "custom", "engine": "soda",
-         "implementation": {"row_count": None}}
+         "implementation": {"row_count": {"threshold": {"must_be": 3}}}},
+        {"name": "expect_rows", "severity": "fail", "type": "custom",
+         "engine": "great_expectations",
+         "implementation": {"type": "expect_rows", "kwargs": {"value": 3}}},
     ]  # fmt: skip
     (withheld,) = element["properties"][0]["quality"]
     assert (withheld["name"], withheld["type"]) == ("failed_rows", "text")
