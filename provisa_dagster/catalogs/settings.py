@@ -58,6 +58,10 @@ class TargetSettings(Settings):
     adopt: bool = False
     """Take over assets of the same name that we did not publish."""
 
+    def sources_named(self) -> dict[tuple[str, ...], str]:
+        """Each source id that it names, by key, so that an unknown one can be refused."""
+        return {}
+
 
 @dataclass(frozen=True, slots=True)
 class Engine:

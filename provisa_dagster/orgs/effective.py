@@ -151,6 +151,7 @@ def _known(model: Model, references: References) -> Known:
         model.roles,
         lambda role: model.role(role) is not None,
         model.domains,
+        model.sources,
         Engine(model.engine_kind, url),
     )
 
@@ -164,4 +165,5 @@ def _known_unvalidated(org: str, written: Document) -> Known:
     roles = ids("roles") | BUILT_IN_ROLES
     derives = bool(written.data.get("derived_roles"))
     engine = Engine(str(written.data.get("federation_engine")))
-    return Known(org, roles, lambda role: derives or role in roles, ids("domains"), engine)
+    sources = ids("sources") | ids("kafka_sources")
+    return Known(org, roles, lambda role: derives or role in roles, ids("domains"), sources, engine)

@@ -27,6 +27,7 @@ class Known:
     roles: Collection[str]
     has_role: Callable[[str], bool]
     domains: Collection[str]
+    sources: Collection[str]
     engine: Engine = field(default_factory=Engine)
 
 
@@ -118,10 +119,21 @@ def _targets(
             reader.fault((*key, "catalog"), f"two targets name the catalog '{name}'; keep one")
         elif catalog := catalogs[name]:
             kind = provider_type(catalog.settings.provider).target_settings
-            targets[name] = reader.read(kind, key, entry)
+            targets[name] = _target(reader, kind, key, entry, known)
         else:
             targets[name] = None
     return targets
+
+
+def _target(
+    reader: Reader, kind: type[TargetSettings], key: KeyPath, entry: dict[str, Any], known: Known
+) -> TargetSettings | None:
+    target = reader.read(kind, key, entry)
+    for within, source in target.sources_named().items() if target else ():
+        if source not in known.sources:
+            message = f"unknown source '{source}'.{nearest(source, known.sources)}"
+            reader.fault((*key, *within), message)
+    return target
 
 
 def _built(

@@ -4,7 +4,9 @@ import threading
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import replace
+from functools import partial
 
+from provisa_dagster.catalogs.abilities import Surveys
 from provisa_dagster.catalogs.protocol import Health, Reach
 from provisa_dagster.orgs.effective import Effective, OrgLoader
 from provisa_dagster.orgs.org import Org
@@ -13,6 +15,7 @@ from provisa_dagster.problems import BadInput
 from provisa_dagster.publish.faults import describe_fault
 from provisa_dagster.publish.job import Progress, TargetJob
 from provisa_dagster.publish.options import Options
+from provisa_dagster.publish.plan import make_plan
 from provisa_dagster.publish.report import Report, TargetReport
 from provisa_dagster.publish.snapshots import DISABLED, Snapshots
 from provisa_dagster.store.store import Store
@@ -98,13 +101,20 @@ def check(effective: Effective, catalogs: Collection[str] | None = None) -> dict
     targets = effective.select(catalogs, untargeted=True)
     require_connectable(targets)
     with ThreadPoolExecutor(len(targets) or 1, "check") as pool:
-        return dict(zip((target.id for target in targets), pool.map(_health, targets), strict=True))
+        answers = pool.map(partial(_health, effective, Snapshots()), targets)
+        return dict(zip((target.id for target in targets), answers, strict=True))
 
 
-def _health(target: Target) -> Health:
+def _health(effective: Effective, snapshots: Snapshots, target: Target) -> Health:
     try:
         with target.provider.connect() as client:
-            return client.check()
+            health = client.check()
+            if not (health.ok and target.role and isinstance(client, Surveys)):
+                return health
+            plan = make_plan(target.provider, snapshots.of(effective.model, target), {})
+            lacking = client.survey(list(plan.items.values()))
+            found = (f"{each.asset}: {each.message}" for each in lacking)
+            return replace(health, warnings=(*health.warnings, *found))
     except CatalogError as error:
         return Health.failed(error)
     except Exception as error:
