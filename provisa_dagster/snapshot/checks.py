@@ -18,6 +18,7 @@ _QUERY_KEY = re.compile(r"query|sql")
 _EXPRESSION_KEY = re.compile(r"expression|filter|condition$|where")
 _COLUMN_KEY = re.compile(r"(^|_)(columns?(_(a|b|list|set|names?))?|fields?|group_by)$")
 _TABLE_KEY = re.compile(r"dataset|table")
+_MOST_WORDS = 12
 _OBSERVED = "observed table"
 
 
@@ -60,9 +61,14 @@ class Checks:
             read.update(name for name, _ in named)
         # Whatever the key, and even in a comment or a label, no closed name may appear.
         closed = {name for each in read for name in self._closed_columns(each)}
-        return not any(
-            _spells(text, closed) or _spells(text, self._withheld_tables) for _, text in texts
-        )
+        for key, text in texts:
+            runs = set(_word_runs(text))
+            if runs & closed or runs & self._withheld_tables:
+                return False
+            # A checker's own keys, such as min_value, may well be some other table's columns.
+            if key and runs & self._withheld_columns:
+                return False
+        return True
 
     def _named_by(
         self, key: str, text: str, table: governed.Table
@@ -111,6 +117,14 @@ class Checks:
             }
         return names[False] - names[True]
 
+    @cached_property
+    def _withheld_columns(self) -> set[str]:
+        """Those of any table, if no published column shares the name and it is no single word."""
+        every = {c.name for table in self._scope.model.tables.values() for c in table.columns}
+        shown = {name for columns in self._scope.published.values() for name in columns}
+        spellings = set(map(_spelling, every - shown)) - set(map(_spelling, shown))
+        return {name for name in spellings if " " in name}
+
 
 def _clear_columns(table: Table) -> set[str]:
     return {column.name for column in table.columns if column.unshareable is None}
@@ -133,11 +147,9 @@ def _spelling(name: str) -> str:
     return " ".join(_WORD.findall(snake_case(name)))
 
 
-def _spells(text: str, names: set[str]) -> bool:
-    """Whether some run of the text's words is one of the names."""
+def _word_runs(text: str) -> Iterator[str]:
+    """Every run of the text's words that could be the `_spelling` of a name."""
     for words in (_spelling(text).split(), _WORD.findall(text.lower())):
         for start in range(len(words)):
-            for end in range(start + 1, min(start + 12, len(words)) + 1):
-                if " ".join(words[start:end]) in names:
-                    return True
-    return False
+            for end in range(start + 1, min(start + _MOST_WORDS, len(words)) + 1):
+                yield " ".join(words[start:end])

@@ -72,12 +72,20 @@ class _WithheldNames:
             self._names |= {name.lower(): name for name in sorted(hidden)}
         for name in public:
             self._names.pop(name.lower(), None)
+        self._with_gaps = {
+            _phrase(name): name
+            for name in self._names.values()
+            if " " in _phrase(name) and not _WORD.fullmatch(name)
+        }
+        """Names such as `pay-grade` and `Pay Grade`, which are more than one word of a text."""
 
     def named_in(self, text: str) -> frozenset[str]:
         used = {word.lower() for groups in _USED_AS_NAME.findall(text) for word in groups}
         words = filter(self._names.__contains__, _WORD.findall(text.lower()))
         names = {self._names[word] for word in words}
         found = {name for name in names if name.lower() in used or _NO_ORDINARY_WORD.search(name)}
+        if self._with_gaps:
+            found.update(filter(None, map(self._with_gaps.get, _phrases(text))))
         qualified = map(self._qualified.get, _QUALIFIED.findall(text.lower()))
         return frozenset(found.union(filter(None, qualified)))
 

@@ -1,12 +1,14 @@
 """Published tables, with their columns, and the relationships among them."""
 
+import re
+
 from provisa_dagster.model import types as governed
 from provisa_dagster.names import uris
 from provisa_dagster.snapshot.addresses import address
 from provisa_dagster.snapshot.scope import Scope
-from provisa_dagster.snapshot.sharing import Sharing
+from provisa_dagster.snapshot.sharing import Limits, Sharing
 from provisa_dagster.snapshot.tags import Tags
-from provisa_dagster.snapshot.types import Column, Junction, Part, Relationship, Table
+from provisa_dagster.snapshot.types import Column, Junction, Part, Relationship, Table, Tag
 
 _NEVER_EXPIRES = -1
 
@@ -18,19 +20,7 @@ def published_table(
     limits = sharing.limits(table)
     whole_key = scope.publishes(table.name, (c.name for c in table.columns if c.primary_key))
     columns = tuple(
-        Column(
-            name=column.name,
-            uri=uris.column(uri, column.alias or column.name),
-            data_type=column.data_type,
-            alias=column.alias,
-            description=column.description,
-            primary_key=column.primary_key and whole_key,
-            tags=tags.take("column", table.name, column.name),
-            parts=_parts(scope.access.served_parts(scope.role, column.parts))
-            if column.parts
-            else (),
-            unshareable=limits.columns.get(column.name),
-        )
+        _column(scope, column, uri, whole_key, tags.take("column", table.name, column.name), limits)
         for column in scope.published[table.name].values()
     )
     ttl = table.cache_ttl
@@ -51,6 +41,27 @@ def published_table(
         tags=tags.take("table", table.name, derived=table.derived_tags),
         address=address(scope.model, table),
         unshareable=limits.table,
+    )
+
+
+def _column(
+    scope: Scope,
+    column: governed.Column,
+    table_uri: str,
+    whole_key: bool,
+    tags: tuple[Tag, ...],
+    limits: Limits,
+) -> Column:
+    return Column(
+        name=column.name,
+        uri=uris.column(table_uri, column.alias or column.name),
+        data_type=column.data_type and _type(scope, column.data_type, column.parts),
+        alias=column.alias,
+        description=column.description,
+        primary_key=column.primary_key and whole_key,
+        tags=tags,
+        parts=_parts(scope, column.parts),
+        unshareable=limits.columns.get(column.name),
     )
 
 
@@ -98,8 +109,19 @@ def _junction(via: governed.Junction) -> Junction:
     )
 
 
-def _parts(parts: tuple[governed.Part, ...]) -> tuple[Part, ...]:
-    return tuple(Part(p.name, p.type, p.alias, p.description, _parts(p.parts)) for p in parts)
+def _parts(scope: Scope, parts: tuple[governed.Part, ...]) -> tuple[Part, ...]:
+    return tuple(
+        Part(p.name, _type(scope, p.type, p.parts), p.alias, p.description, _parts(scope, p.parts))
+        for p in parts
+        if scope.access.served_parts(scope.role, (p,))
+    )
+
+
+def _type(scope: Scope, written: str, parts: tuple[governed.Part, ...]) -> str:
+    """`struct<town text, ssn text>` is cut to `struct` if it could name a withheld part."""
+    if parts and scope.access.served_parts(scope.role, parts) != parts:
+        return re.split(r"[<({]", written)[0].strip()
+    return written
 
 
 def _uri(model: governed.Model, table: governed.Table) -> str:

@@ -33,3 +33,17 @@ class Scoped:
         tables = mentions.tables_in(self.withheld)
         causes = Counter(self.withheld[mentions.table(name)].value for name in tables)
         return dict(sorted(causes.items(), key=lambda pair: (-pair[1], pair[0])))
+
+    def why_empty(self) -> str | None:
+        """A warning, when the snapshot has no table."""
+        if self.snapshot.tables:
+            return None
+        causes = describe_withheld(self.withheld_tables_by_cause())
+        return f"nothing is published: {causes or 'the model has no tables'}"
+
+
+def describe_withheld(by_cause: Mapping[str, int]) -> str:
+    if not (total := sum(by_cause.values())):
+        return ""
+    causes = ", ".join(f"{cause}: {count:,}" for cause, count in by_cause.items())
+    return f"{total:,} table{'s' * (total != 1)} withheld ({causes})"

@@ -42,6 +42,7 @@ def test_a_body_that_names_only_clear_columns_is_published(build, contract):
         soda({"freshness": {"column": "secret_unknown"}}),
         soda({"row_count": {"name": "Rows with a Secret Pay"}}),
         soda({"row_count": {"attributes": {"SECRET_LIST": 1}}}),
+        soda({"row_count": {"unheard_of": "lookup.secret_code > 0"}}),
         soda({"row_count": {"filter": "card = '4111'"}}),
         soda({"row_count": {"must_be": 4}}, filter="secret_pay > 0"),
         soda({"failed_rows": {"expression": "a > 0 /* unlike secret_pay */"}}),

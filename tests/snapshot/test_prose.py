@@ -7,6 +7,7 @@ from tests.snapshot.models import TODAY, column, hidden, table, tagged
 OTHERS = (
     table("staff", "id", "start_day", hidden("price"), hidden("base_salary")),
     table("layoffs", "id", "start_day", "reason", product=False),
+    table("pay-grades", "id", product=False),
 )
 
 
@@ -29,6 +30,7 @@ def warn(load):
         ("Copied from s.layoffs nightly.", "layoffs"),
         ("Holds the credit limit.", "credit_limit"),
         ("Holds the margin.", "margin"),
+        ("Ranked by pay-grades.", "pay-grades"),
     ],
 )
 def test_a_withheld_name_is_reported(warn, text, name):

@@ -90,6 +90,16 @@ def test_a_key_with_a_withheld_part_is_no_key(build):
     assert all(c.primary_key for c in columns_of(build(*tables, role="boss"), "lines").values())
 
 
+def test_a_type_does_not_spell_out_a_withheld_part(build):
+    ssn = {"name": "ssn", "visible_to": ["boss"]}
+    person = {"name": "person", "type": "row(ssn text)", "fields": [ssn]}
+    kind = "struct<person: row(ssn text)>"
+    tables = [table("t", column("c", data_type=kind, object_fields=[person]))]
+    assert columns_of(build(*tables), "t")["c"].data_type == "struct"
+    assert "ssn" not in printed(build(*tables))
+    assert columns_of(build(*tables, role="boss"), "t")["c"].data_type == kind
+
+
 @pytest.mark.parametrize("closed", [None, "id", "code", "left", "right", "kind"])
 def test_a_relationship_goes_with_any_column_that_it_names(build, closed):
     def columns(*names):
