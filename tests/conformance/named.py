@@ -1,11 +1,10 @@
 """A server that the user names, in a file with `catalogs` and `metadata_export`."""
 
-import os
-import re
 from pathlib import Path
 
 import yaml
 
+from provisa_dagster.model.references import BadReference, References, UnsetReference
 from tests.servers.harness import ROLE, providers
 
 FILE_VARIABLE = "PROVISA_CONFORMANCE_SETTINGS"
@@ -15,7 +14,6 @@ _KEPT = ("members", "federation_engine", "federation_engine_url")
 _PATHS = ("path", "ca_bundle")
 # These would point a case at the user's own assets rather than at a namespace of its own.
 _DROPPED = ("namespace", "adopt", "attach")
-_REFERENCE = re.compile(r"\$\{(?:env:)?(\w+)(?::-([^}]*))?\}")
 
 
 class UnusableSettings(Exception):
@@ -23,19 +21,15 @@ class UnusableSettings(Exception):
 
 
 def resolved(value):
-    """`value` with its environment references filled in, for a view. The product does its own."""
+    """`value` with its references filled in, for a view. The product does its own."""
     if isinstance(value, dict):
         return {key: resolved(inner) for key, inner in value.items()}
     if isinstance(value, list):
         return [resolved(inner) for inner in value]
-    return _REFERENCE.sub(_variable, value) if isinstance(value, str) else value
-
-
-def _variable(reference):
-    value = os.environ.get(*reference.groups())
-    if value is None:
-        raise UnusableSettings(f"the variable {reference[1]} is not set")
-    return value
+    try:
+        return References("conformance").resolve(value) if isinstance(value, str) else value
+    except (BadReference, UnsetReference) as problem:
+        raise UnusableSettings(str(problem)) from None
 
 
 def named_settings(file: Path, catalog_id=None):

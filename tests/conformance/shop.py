@@ -153,4 +153,4 @@ class Shop(dict):
 
 
 def name_of(table):
-    return f"{table['source_id']}.{table['schema']}.{table['table']}"
+    return f"{table['source_id']}.{table.get('schema', 'default')}.{table['table']}"

@@ -58,7 +58,7 @@ def test_it_never_works_among_the_users_own_assets(tmp_path):
         ("catalogs: [{id: a, provider: marquez}]", "must be one of"),
         (
             "catalogs: [{id: a, provider: files, path: '${NOT_SET_HERE}'}]",
-            "NOT_SET_HERE is not set",
+            "NOT_SET_HERE",
         ),
     ],
 )
