@@ -20,6 +20,10 @@ _PLAIN_WORDS = {
 _MAYBE_NAMES = _PLAIN_WORDS | {TokenType.CUBE, TokenType.INTERVAL, TokenType.ROLLUP}
 _STRINGS = {TokenType.BYTE_STRING, *PostgresParser.STRING_PARSERS}
 _ARGUMENT_STARTS = {TokenType.L_PAREN, TokenType.NUMBER, *_STRINGS}
+_LONE_COLUMN = {
+    (TokenType.VAR, TokenType.DOT, TokenType.VAR, end)
+    for end in (TokenType.ALIAS, TokenType.COMMA, TokenType.R_PAREN)
+}
 _INTERVAL_UNITS = {
     unit + plural
     for unit in ("YEAR", "QUARTER", "MONTH", "WEEK", "DAY", "HOUR", "MINUTE", "SECOND")
@@ -82,6 +86,13 @@ class ViewParser(PostgresParser):
         if self.moves > self._allowed_moves:
             raise Untraceable(f"The SQL is too intricate to parse. {SPLIT_IT}")
         super()._advance(times)
+
+    def _parse_disjunction(self) -> exp.Expr | None:
+        """Most expressions are a lone `t.column`, which need not pass every level of precedence."""
+        ahead = self._tokens[self._index : self._index + 4]
+        if tuple([token.token_type for token in ahead]) in _LONE_COLUMN:
+            return self._parse_column()
+        return super()._parse_disjunction()
 
     def _parse_interval_span(
         self, this: exp.Expr, parse_function_unit: bool = True

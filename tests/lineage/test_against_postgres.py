@@ -1,4 +1,4 @@
-"""A real PostgreSQL has the last word on which queries are valid and what their outputs are named."""
+"""A real PostgreSQL decides which queries are valid, and what their outputs are named."""
 
 from contextlib import closing
 
