@@ -55,7 +55,7 @@ class Reading:
     def finish(self) -> None:
         """Reports the keys that look mistyped, then raises `BadInput` if anything is wrong."""
         for keys in self._keys.values():
-            keys.report(self.fail, self.warn)
+            keys.report(self.document.data, self.fail, self.warn)
         if self.problems:
             raise BadInput(sorted(dict.fromkeys(self.problems), key=_file_and_line))
 

@@ -1,9 +1,14 @@
 """`glossary_terms`."""
 
+from collections.abc import Callable, Iterable
+
 from provisa_dagster.model.sections.domains import Domains
 from provisa_dagster.model.sections.entry import Entry
-from provisa_dagster.model.types import Term, TermEdge
+from provisa_dagster.model.types import Table, Term, TermEdge
 from provisa_dagster.problems import KeyPath
+
+DerivedTerms = Callable[[Table], Iterable[str]]
+"""The terms that the names of a table and its columns stand for."""
 
 _RELATIONS = (
     "KIND_OF",
@@ -19,17 +24,29 @@ _RELATIONS = (
 )
 
 
-def read_terms(top: Entry, domains: Domains) -> tuple[Term, ...]:
+def read_terms(
+    top: Entry, domains: Domains, tables: Iterable[Table], derived_terms: DerivedTerms
+) -> tuple[Term, ...]:
     seen: dict[str, KeyPath] = {}
     terms = []
+    all_edges: list[tuple[Entry, TermEdge]] = []
     for entry in top.entries("glossary_terms", "term"):
         name = _term_name(entry, "name")
         entry.unique("name", name, "term", seen)
         if entry.raw("domains") == [] and domains.sole is None:
             entry.fail("domains", "Name at least one domain, or '*' for the whole org.")
-        edges = [_edge(each) for each in entry.entries("edges", "edge")]
-        in_domains, definition = domains.listed(entry, "domains"), entry.text("definition")
-        terms.append(Term(name, in_domains, definition, tuple(dict.fromkeys(edges))))
+        edges = [(each, _edge(each)) for each in entry.entries("edges", "edge")]
+        all_edges += edges
+        distinct = tuple(dict.fromkeys(edge for _, edge in edges))
+        terms.append(
+            Term(name, domains.listed(entry, "domains"), entry.text("definition"), distinct)
+        )
+    if undeclared := [
+        (entry, edge) for entry, edge in all_edges if edge.to and edge.to not in seen
+    ]:
+        known = {*seen, *(term for table in tables for term in derived_terms(table))}
+        for entry, edge in undeclared:
+            entry.known("to", edge.to, "term", known)
     return tuple(terms)
 
 

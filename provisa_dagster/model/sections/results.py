@@ -30,7 +30,7 @@ _QUALITY_COLUMNS = {
 
 
 def as_quality_results(table: Table, entry: Entry) -> Table:
-    """A table on a checker source, under the name and with the columns that the checker gives it."""
+    """A table on a checker source, with the name and the columns that the checker gives it."""
     if entry.raw("product_id") is not None:
         entry.fail("product_id", "Quality results join the observed table's product. Remove this.")
     entry.raw("dq_contract")

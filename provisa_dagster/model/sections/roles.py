@@ -12,6 +12,7 @@ from provisa_dagster.problems import KeyPath
 
 _REACH_EVERYTHING = ("org_admin", "analyst", "developer", "modeler", "data_steward", "sandbox")
 _ADMINS = ("org_admin", "platform_admin")
+BUILT_IN_ROLES = frozenset({*_REACH_EVERYTHING, *_ADMINS})
 _PARENT = "parent_role_id"
 
 

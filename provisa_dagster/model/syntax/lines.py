@@ -1,4 +1,4 @@
-"""The line of each key. It takes a second pass over the text, so it waits until one is asked for."""
+"""The line of each key. It takes a second pass over the text, so it is found on demand."""
 
 from collections.abc import Callable
 from typing import Any

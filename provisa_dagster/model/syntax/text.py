@@ -12,7 +12,7 @@ from provisa_dagster.problems import KeyPath
 
 
 class Text:
-    """Raises `Unreadable`. What leaves the rest readable, such as a repeated key, is in `faults`."""
+    """Raises `Unreadable`. What leaves the rest readable, like a repeated key, is in `faults`."""
 
     def __init__(self, content: bytes, *, is_json: bool = False) -> None:
         self._content = content

@@ -49,13 +49,14 @@ def parse_yaml(content: bytes, faults: list[Fault]) -> Any:
 
 def _broken(error: yaml.MarkedYAMLError) -> Unreadable:
     """libyaml's `problem` and `context` are fixed phrases, so they hold nothing of the text."""
+    line = error.problem_mark.line + 1 if error.problem_mark else None
+    if "exceeded" in str(error.problem):  # libyaml reads ahead, and met its own bound on nesting
+        return Unreadable(TOO_DEEP, line)
     message = f"Broken YAML: {error.problem}"
     if error.context and error.context_mark:
         message += f" {error.context} that starts on line {error.context_mark.line + 1}"
-    return Unreadable(
-        f"{message}. Check the indentation (spaces, not tabs), the brackets and the quotes.",
-        error.problem_mark.line + 1 if error.problem_mark else None,
-    )
+    remedy = "Check the indentation (spaces, not tabs), the brackets and the quotes."
+    return Unreadable(f"{message}. {remedy}", line)
 
 
 def _line(event: Any) -> int:
