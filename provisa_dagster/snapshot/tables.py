@@ -60,7 +60,7 @@ def _column(
         description=column.description,
         primary_key=column.primary_key and whole_key,
         tags=tags,
-        parts=_parts(scope, column.parts),
+        parts=_parts(scope, column.parts) if column.parts else (),
         unshareable=limits.columns.get(column.name),
     )
 
