@@ -2,8 +2,6 @@
 
 import json
 
-from jsonschema.validators import validator_for
-
 from tests.conformance.shop import CUSTOMERS, ORDERS, ROLES, STORES, TOTALS
 from tests.conformance.trial import needs
 from tests.publishing import about, warnings_of
@@ -99,6 +97,8 @@ def test_products_are_held_with_their_members(catalog):
 
 @needs(Ability.CONTRACTS)
 def test_contracts_read_back_valid(catalog, shared):
+    from jsonschema.validators import validator_for  # its import would slow every collection
+
     schema = json.loads(shared("schemas/odcs/odcs-json-schema-v3.1.0.json").read_bytes())
     catalog.publish()
     contracts = catalog.view.contracts()
