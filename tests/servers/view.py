@@ -7,6 +7,7 @@ vendor's escaping, and take off what we append. Return duplicates as they are, s
 
 from dataclasses import dataclass
 from enum import Flag, auto
+from functools import cache
 from typing import NamedTuple
 
 import httpx
@@ -126,10 +127,15 @@ class Place:
         return self.catalog.get("namespace") or self.org
 
 
+# Loading the authorities takes longer than most cases do.
+_trusted_authorities = cache(httpx.create_ssl_context)
+
+
 def observer(base_url, *, headers=None, **options):
     """An HTTP client that a fake neither counts nor troubles."""
     headers = {"User-Agent": OBSERVER, **(headers or {})}
-    return httpx.Client(base_url=base_url, headers=headers, **{"timeout": 60, **options})
+    options = {"timeout": 60, "verify": _trusted_authorities(), **options}
+    return httpx.Client(base_url=base_url, headers=headers, **options)
 
 
 class CatalogView:
