@@ -59,6 +59,7 @@ def with_edge(to):
         ),
         (with_column(description="${secret:key}"), f"{COLUMN}.description", "published"),
         (with_column(description="${env:NONE}"), f"{COLUMN}.description", "NONE is not set"),
+        (with_column(description="a\0"), f"{COLUMN}.description", "NUL"),
         (with_table(drafts=True), "tables[0].drafts", "'draft'?"),
         (with_table(draft="maybe"), "tables[0].draft", "true or false"),
         (with_table(draft=None), "tables[0].draft", "blank"),

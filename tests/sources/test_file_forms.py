@@ -23,8 +23,9 @@ STACKED = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in ra
         ("m.json", json.dumps(MODEL, ensure_ascii=False).encode("utf-16")),
         ("m.json", json.dumps(MODEL).replace("/", "\\/").encode("utf-8-sig")),
         ("m.yaml", json.dumps(MODEL)),
+        ("m.json", json.dumps(MODEL).replace("60", "60.0")),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_file_as_people_save_it_reads_like_a_clean_one(name, content):
     assert load_text(content, name).tables == load_text(YAML).tables
@@ -47,6 +48,7 @@ x-columns: &columns [{{name: id, visible_to: [clerk]}}]
     ("name", "content", "line", "says"),
     [
         ("m.yaml", "", 1, "empty"),
+        ("m.json", "\n", 1, "empty"),
         ("m.yaml", "# nothing yet\n", 1, "empty"),
         ("m.yaml", "- hunter2\n", 1, "not a mapping"),
         ("m.yaml", "a: 1\npassword: hunter2: x\n", 2, "Broken YAML"),
@@ -64,7 +66,7 @@ x-columns: &columns [{{name: id, visible_to: [clerk]}}]
         ("m.json", "[" * 100_000, None, "nested"),
         ("m.json", '{"a": "\\ud83d"}', None, "surrogate"),
     ],
-    ids=range(17),
+    ids=range(18),
 )
 def test_an_unreadable_file_is_refused_without_quoting_it(name, content, line, says):
     [problem] = problems_in(content, name)

@@ -16,6 +16,7 @@ _FLAGS = dict.fromkeys(("true", "yes", "on", "y", "1"), True) | dict.fromkeys(
     ("false", "no", "off", "n", "0"), False
 )
 _VAULT_REFERENCE = re.compile(r"\$\{(secret|user):[^}]*\}")
+_WHOLE_NUMBER = re.compile(r"([-+]?\d(?:_?\d){0,17})(?:\.0*)?")
 _MAX_HINTS = 100
 
 
@@ -99,7 +100,7 @@ class Entry:
         """The text with its references resolved; None if it is absent or empty."""
         self._asked.add(name)
         value = self.data.get(name)
-        if value is None or (type(value) is str and "${" not in value):
+        if value is None or (type(value) is str and "${" not in value and "\0" not in value):
             return value or None
         return self.resolved(name, value) or None
 
@@ -107,6 +108,9 @@ class Entry:
         """None means that it could not be read, and that this has been reported."""
         if value is None or isinstance(value, dict | list):
             self.fail(name, "Must be text. If it is, put it in quotes.")
+            return None
+        if "\0" in str(value):
+            self.fail(name, "This holds a NUL character, which catalogs cannot store. Remove it.")
             return None
         try:
             return self.reading.references.resolve(str(value), secrets=False)
@@ -150,11 +154,9 @@ class Entry:
         value = self.text(name)
         if value is None:
             return None
-        try:
-            if int(value) >= least:
-                return int(value)
-        except ValueError:
-            pass
+        whole = _WHOLE_NUMBER.fullmatch(value.strip())
+        if whole and int(whole[1]) >= least:
+            return int(whole[1])
         self.fail(name, f"Must be a whole number, {least} or more.")
         return None
 

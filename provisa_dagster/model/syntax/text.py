@@ -20,7 +20,7 @@ class Text:
         self.faults: list[Fault] = []
 
     def parse(self) -> Any:
-        if self._is_json:
+        if self._is_json and self._content.strip():
             return parse_json(self._content, self.faults)
         with suppress(Unreadable):  # JSON is YAML too, so it may stand under any name.
             data = parse_json(self._content, self.faults)
