@@ -3,15 +3,18 @@
 import os
 import pwd
 import shutil
+import signal
 import socket
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 from tests.servers.harness import NotAvailable
 
 _DEBIAN = Path("/usr/lib/postgresql")
-_OPTIONS = "-c listen_addresses=127.0.0.1 -c unix_socket_directories='' -c fsync=off"
+_OPTIONS = ("--listen_addresses=127.0.0.1", "--unix_socket_directories=", "--fsync=off")
+_PATIENCE_SECONDS = 120
 
 
 def free_port():
@@ -45,7 +48,7 @@ class Postgres:
     def __enter__(self):
         self._binaries, self._account = binaries(), _account()
         self._folder = Path(tempfile.mkdtemp(prefix="postgres-"))
-        self.port = free_port()
+        self.port, self._server = free_port(), None
         try:
             if self._account:
                 os.chown(self._folder, self._account["user"], self._account["group"])
@@ -71,26 +74,37 @@ class Postgres:
         return self.url(name)
 
     def start(self):
-        self._run("pg_ctl", "start", "-w", "-l", "log", "-o", f"-p {self.port} {_OPTIONS}")
+        # A child rather than a daemon, so that it ends with a test run that is interrupted.
+        command, log = ["postgres", "-p", str(self.port), *_OPTIONS], self._folder / "log"
+        with log.open("w") as output:
+            self._server = self._spawn(*command, output=output)
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while "ready to accept connections" not in log.read_text():
+            if self._server.poll() is not None or time.monotonic() > deadline:
+                raise RuntimeError(f"PostgreSQL did not start:\n{log.read_text()}")
+            time.sleep(0.05)
 
     def stop(self):
         """Drops every connection, and keeps the data and the port."""
-        if (self._folder / "data" / "postmaster.pid").exists():
-            self._run("pg_ctl", "stop", "-w", "-m", "fast")
+        if self._server:
+            self._server.send_signal(signal.SIGINT)
+            self._server.wait(_PATIENCE_SECONDS)
 
     def _run(self, program, *arguments):
+        process = self._spawn(program, *arguments, output=subprocess.PIPE)
+        said, _ = process.communicate(timeout=_PATIENCE_SECONDS)
+        if process.returncode:
+            raise RuntimeError(f"{program} failed:\n{said}")
+
+    def _spawn(self, program, *arguments, output):
         # The developer's own PGHOST or PGOPTIONS must not reach this server or its tools.
         environment = {key: value for key, value in os.environ.items() if not key.startswith("PG")}
-        done = subprocess.run(
+        return subprocess.Popen(
             [self._binaries / program, *arguments],
             cwd=self._folder,
             env=environment | {"PGDATA": str(self._folder / "data")},
-            capture_output=True,
+            stdout=output,
+            stderr=subprocess.STDOUT,
             text=True,
-            timeout=120,
             **self._account,
         )
-        if done.returncode:
-            log = self._folder / "log"
-            logged = log.read_text()[-2000:] if log.exists() else ""
-            raise RuntimeError(f"{program} failed:\n{done.stderr}{logged}")
