@@ -60,7 +60,7 @@ class Binding:
     remote_id: str | None = None
     """The catalog's own id. It may be stale or absent: fall back to the name."""
     body: Body | None = None
-    """As last written; None when unconfirmed, or when only the catalog knew of it."""
+    """As last written (a digest, above 16 MB); None if unconfirmed or only the catalog knew it."""
     mentions: frozenset[str] = frozenset()
     needs: tuple[str, ...] = ()
     after: tuple[str, ...] = ()

@@ -20,7 +20,7 @@ def present(report: Report, addresses: dict[str, str], *, as_json: bool = False)
 
 def _summary(target: TargetReport, address: str) -> str:
     verdict = "ok" if target.ok else "PARTIAL" if target.published or target.retired else "FAILED"
-    kinds = ", ".join(f"{count:,} {kind}" for kind, count in sorted(target.published.items()))
+    kinds = ", ".join(f"{kind}: {count:,}" for kind, count in sorted(target.published.items()))
     facts = [f"{target.changed:,} new or changed", f"{target.retired:,} retired"]
     if target.errors:
         facts.append(plural(len(target.errors), "error"))

@@ -2,8 +2,10 @@
 
 import time
 from collections.abc import Iterable
+from dataclasses import replace
 
 from provisa_dagster.catalogs.protocol import Binding, Item
+from provisa_dagster.publish.bodies import remembered
 from provisa_dagster.publish.plan import binding_of
 from provisa_dagster.store.ledger import Ledger
 
@@ -29,7 +31,8 @@ class Books:
 
     def confirm(self, item: Item, remote_id: str | None) -> None:
         before = self.bound[item.key]
-        binding = self.bound[item.key] = binding_of(item, remote_id or before.remote_id)
+        binding = binding_of(item, remote_id or before.remote_id)
+        binding = self.bound[item.key] = replace(binding, body=remembered(item.body))
         if binding != before:
             self._note(item.key, binding)
 

@@ -6,7 +6,17 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 # What an entry of a list is known by, so that an inserted column is one line and not twenty.
-_NAMING_KEYS = ("name", "fieldPath", "rule_id", "id", "property", "key", "qualifiedName", "urn")
+_NAMING_KEYS = (
+    "name",
+    "fieldPath",
+    "rule_id",
+    "ruleId",
+    "id",
+    "property",
+    "key",
+    "qualifiedName",
+    "urn",
+)
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from provisa_dagster.catalogs.protocol import Binding, Bindings, Item, Provider, Skipped
+from provisa_dagster.publish.bodies import is_same
 from provisa_dagster.publish.ordering import reachable
 from provisa_dagster.publish.retirement import Retirement, plan_retirement
 from provisa_dagster.snapshot.withheld import Scoped
@@ -54,7 +55,7 @@ def binding_of(item: Item, remote_id: str | None = None, *, written: bool = True
 def _action(item: Item, binding: Binding | None) -> Action:
     if binding is None or binding.body is None:
         return Action.ADD
-    return Action.KEEP if binding.body == item.body else Action.CHANGE
+    return Action.KEEP if is_same(binding.body, item.body) else Action.CHANGE
 
 
 def _sort_out(listed: Iterable[Item | Skipped]) -> tuple[dict[str, Item], tuple[Skipped, ...]]:

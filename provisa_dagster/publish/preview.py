@@ -9,11 +9,12 @@ from provisa_dagster.catalogs.protocol import Bindings, Body
 from provisa_dagster.orgs.effective import Effective
 from provisa_dagster.orgs.target import Target
 from provisa_dagster.problems import BadInput, Notice
+from provisa_dagster.publish.bodies import is_digest
 from provisa_dagster.publish.differences import Difference, differences
 from provisa_dagster.publish.exposure import Exposure, Widening, exposure_of, widenings
 from provisa_dagster.publish.plan import Action, Plan, binding_of, make_plan
 from provisa_dagster.publish.retirement import MassRetirement
-from provisa_dagster.publish.snapshots import DISABLED, NO_ROLE, Snapshots
+from provisa_dagster.publish.snapshots import NO_ROLE, Snapshots
 
 if TYPE_CHECKING:
     from provisa_dagster.store.store import Store
@@ -108,7 +109,7 @@ def preview_against(
 def _notes(effective: Effective) -> tuple[Notice, ...]:
     if not effective.settings.targets:
         return (Notice(effective.org, "there are no targets under `metadata_export`"),)
-    return () if effective.settings.export.enabled else (Notice(effective.org, DISABLED),)
+    return (Notice(effective.org, effective.refusal),) if effective.refusal else ()
 
 
 def _last_published(store: "Store | None", target: Target) -> tuple[Bindings, Exposure]:
@@ -126,7 +127,7 @@ def _would_publish(
     before = old.settings.targets.get(target.id) if old else None
     if old is None or before is None or before.role is None or _site(before) != _site(target):
         return {}, {}
-    if not old.settings.export.enabled:
+    if old.refusal:
         return {}, {}
     scoped = snapshots.of(old.model, before)
     items = make_plan(before.provider, scoped, {}).items
@@ -166,7 +167,8 @@ def _preview(
 def _writes(plan: Plan, bound: Bindings) -> Iterator[Step]:
     for key, item in plan.items.items():
         action = plan.actions[key]
-        changes = differences(bound[key].body, item.body) if action is Action.CHANGE else ()
+        before = bound[key].body if action is Action.CHANGE else None
+        changes = () if before is None or is_digest(before) else differences(before, item.body)
         yield Step(key, item.kind, item.asset, action, item.body, tuple(changes))
 
 

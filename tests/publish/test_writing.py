@@ -102,3 +102,11 @@ def test_a_failed_narrowing_says_what_the_catalog_still_shows(catalog):
     catalog.raises["t"] = Refused("locked")
     report = catalog.publish([table("t", 2)], withheld=["column:t.salary"])
     assert causes(report) == {"t": "locked; the catalog may still show the withheld t.salary"}
+
+
+def test_a_huge_body_is_remembered_by_its_digest(catalog):
+    def huge(ending):
+        return [Item("all", "snapshot", {"text": "x" * 17_000_000 + ending}, "all")]
+
+    assert [catalog.publish(huge(ending)).changed for ending in "aab"] == [1, 0, 1]
+    assert len(str(catalog.ledger.bindings()["all"].body)) < 100
