@@ -11,7 +11,7 @@ from provisa_dagster.model.references import References
 from provisa_dagster.model.sections.contracts import link_results
 from provisa_dagster.model.sections.domains import Domains
 from provisa_dagster.model.sections.entry import Entry, Reading
-from provisa_dagster.model.sections.glossary import DerivedTerms, read_terms
+from provisa_dagster.model.sections.glossary import read_terms
 from provisa_dagster.model.sections.lookup import Lookup
 from provisa_dagster.model.sections.metrics import read_metrics
 from provisa_dagster.model.sections.products import read_products
@@ -27,10 +27,8 @@ from provisa_dagster.problems import Problem
 _SETTINGS = ("catalogs", "metadata_export")
 
 
-def build_model(
-    document: Document, derived_terms: DerivedTerms, org: str | None, found: Iterable[Problem]
-) -> Model:
-    """`org` overrides the id that the model gives itself. Raises `BadInput`."""
+def build_model(document: Document, org: str | None = None, found: Iterable[Problem] = ()) -> Model:
+    """`org` overrides the model's own id. Raises `BadInput`, with what the source `found` too."""
     reading = Reading(document, org or os.environ.get("ORG_ID") or "default")
     reading.problems += found
     top = reading.top()
@@ -52,7 +50,7 @@ def build_model(
     tags = read_tags(top)
     rules = read_row_rules(top, lookup, domains, roles, tags)
     assignments = AssignmentReader(tags, lookup, sources, products, relationships).read(top, rules)
-    terms = read_terms(top, domains, tables.values(), derived_terms)
+    terms = read_terms(top, domains, tables.values())
     members = read_members(top, roles)
     engine_kind, engine_url = _engine(top)
     mail_base_url = top.section("mail").text("base_url") or "http://localhost:3000"

@@ -23,6 +23,8 @@ _TABLE_REASONS = {
     "it, add that domain to the role's `domain_access`, or give a column `scope: public`.",
     Cause.NOT_GRANTED: "No column of the table is granted to role '{role}'. To publish it, add "
     "the role to a column's `visible_to`.",
+    Cause.NAMES_WITHHELD: "The table holds results about a table that is withheld from role "
+    "'{role}'. It is published when that one is.",
     Cause.NOTHING_PUBLISHED: "Each column that role '{role}' is served is a parameter or is "
     "tagged technical. To publish the table, grant the role another column, or remove that tag.",
 }

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable, Iterator
 
 from provisa_dagster.model import types as governed
 from provisa_dagster.names import uris
+from provisa_dagster.names.terms import column_term, table_term
 from provisa_dagster.snapshot.scope import Scope
-from provisa_dagster.snapshot.term_names import column_term, table_term
 from provisa_dagster.snapshot.types import ColumnName, Term, TermRelation, TermRole
 
 

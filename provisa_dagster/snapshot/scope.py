@@ -23,10 +23,16 @@ class Scope:
         self._technical = {
             (each.target, each.column) for each in model.assignments if each.tag == "technical"
         }
-        self.readable: Columns = {
+        served = {
             table.name: columns
             for table in model.tables.values()
             if table.exported and (columns := self._readable_columns(table))
+        }
+        # The results of checks or of profiling are named after the table they are about.
+        self.readable: Columns = {
+            name: columns
+            for name, columns in served.items()
+            if (model.tables[name].observes or name) in served
         }
         """What a catalog that serves every domain would get."""
         self.published: Columns = {
@@ -60,6 +66,8 @@ class Scope:
         if cause := self.domain_cause(table.domain):
             return cause
         causes = {self.column_cause(table, column) for column in table.columns}
+        if None in causes:
+            return Cause.NAMES_WITHHELD
         ungranted = Cause.NOT_GRANTED in causes and Cause.TECHNICAL not in causes
         return Cause.NOT_GRANTED if ungranted else Cause.NOTHING_PUBLISHED
 

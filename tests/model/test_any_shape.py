@@ -4,9 +4,9 @@ import random
 
 import yaml
 
+from provisa_dagster.model.build import build_model
 from provisa_dagster.model.document import Document
 from provisa_dagster.problems import BadInput, Place
-from provisa_dagster.sources.validation import validated
 
 EVERY_SECTION = """
 sources: [{id: erp, type: mysql}, {id: dq, type: soda}, {id: gx, type: great_expectations}]
@@ -58,7 +58,7 @@ def slots(value):
 
 def is_accepted(data):
     try:
-        validated(Document.of(data, Place("test")))
+        build_model(Document.of(data, Place("test")))
     except BadInput:
         return False
     return True

@@ -89,3 +89,9 @@ def test_a_results_table_is_named_only_to_a_role_that_reads_it(build):
     first, second = build(*tables, role="boss").snapshot.checks
     assert first.results_table == "soda.s.scans_soda_dq"
     assert first.id != second.id
+
+
+def test_a_results_table_is_withheld_with_the_table_it_is_about(build):
+    scoped = build(table("t", hidden("a")), soda({"row_count": {}}))
+    assert not scoped.snapshot.tables
+    assert scoped.withheld_tables_by_cause()["names something withheld"] == 1

@@ -1,6 +1,6 @@
 import pytest
 
-from provisa_dagster.snapshot.term_names import column_term
+from provisa_dagster.names.terms import column_term
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,12 @@
 """`glossary_terms`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator
 
 from provisa_dagster.model.sections.domains import Domains
 from provisa_dagster.model.sections.entry import Entry
 from provisa_dagster.model.types import Table, Term, TermEdge
+from provisa_dagster.names.terms import column_term, table_term
 from provisa_dagster.problems import KeyPath
-
-DerivedTerms = Callable[[Table], Iterable[str]]
-"""The terms that the names of a table and its columns stand for."""
 
 _RELATIONS = (
     "KIND_OF",
@@ -24,9 +22,7 @@ _RELATIONS = (
 )
 
 
-def read_terms(
-    top: Entry, domains: Domains, tables: Iterable[Table], derived_terms: DerivedTerms
-) -> tuple[Term, ...]:
+def read_terms(top: Entry, domains: Domains, tables: Iterable[Table]) -> tuple[Term, ...]:
     seen: dict[str, KeyPath] = {}
     terms = []
     all_edges: list[tuple[Entry, TermEdge]] = []
@@ -44,10 +40,17 @@ def read_terms(
     if undeclared := [
         (entry, edge) for entry, edge in all_edges if edge.to and edge.to not in seen
     ]:
-        known = {*seen, *(term for table in tables for term in derived_terms(table))}
+        known = {*seen, *(term for table in tables for term in _derived_terms(table))}
         for entry, edge in undeclared:
             entry.known("to", edge.to, "term", known)
     return tuple(terms)
+
+
+def _derived_terms(table: Table) -> Iterator[str]:
+    yield table_term(table.business_name)
+    for column in table.columns:
+        if not column.parameter:
+            yield column_term(column.alias or column.name, table.business_name)
 
 
 def _edge(entry: Entry) -> TermEdge:

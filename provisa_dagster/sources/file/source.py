@@ -3,12 +3,12 @@
 from pathlib import Path
 from threading import RLock
 
+from provisa_dagster.model.build import build_model
 from provisa_dagster.model.collector import collector_paused
 from provisa_dagster.model.document import digest
 from provisa_dagster.model.types import Model
 from provisa_dagster.sources.file.reader import merge
 from provisa_dagster.sources.file.tree import Read, Tree
-from provisa_dagster.sources.validation import validated
 
 
 class FileSource:
@@ -26,7 +26,7 @@ class FileSource:
             if self._model is None or self._model.revision != self.revision():
                 self._model = None
                 document, problems = merge(self._tree(skim=False))
-                self._model = validated(document, self._org, problems)
+                self._model = build_model(document, self._org, problems)
             return self._model
 
     def revision(self) -> str:
