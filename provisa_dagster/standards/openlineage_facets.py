@@ -11,14 +11,18 @@ from typing import Any
 from provisa_dagster.snapshot.types import (
     Column,
     Edge,
-    Junction,
-    Part,
     Person,
-    Relationship,
-    Signal,
     Snapshot,
     Table,
     Tag,
+)
+from provisa_dagster.standards.facts import (
+    domain_facts,
+    part_facts,
+    product_facts,
+    relationship_facts,
+    signal_facts,
+    stated,
 )
 
 Json = dict[str, Any]
@@ -96,10 +100,12 @@ def table_facets(snapshot: Snapshot, table: Table, naming: Naming) -> Json:
         tags={"tags": _tag_entries(table, naming)},
         columnLineage=_column_lineage(snapshot.edges_by_view.get(table.name, ()), naming),
         provisa_table=_table(snapshot, table),
-        provisa_domain=_domain(snapshot, table),
-        provisa_product=_product(snapshot, table),
-        provisa_relationships={"relationships": [_relationship(each) for each in relationships]},
-        provisa_governance={"signals": [_signal(each) for each in signals]},
+        provisa_domain=domain_facts(snapshot, table),
+        provisa_product=product_facts(snapshot, table),
+        provisa_relationships={
+            "relationships": [relationship_facts(each) for each in relationships]
+        },
+        provisa_governance={"signals": [signal_facts(each) for each in signals]},
     )
 
 
@@ -119,10 +125,6 @@ def emptied_facets() -> Json:
     )
 
 
-def _stated(**values: object) -> Json:
-    return {key: value for key, value in values.items() if value not in (None, "", [])}
-
-
 def _dataset_type(table: Table) -> Json:
     if table.kind == "materialized_view":
         return {"datasetType": "VIEW", "subType": "MATERIALIZED"}
@@ -130,21 +132,11 @@ def _dataset_type(table: Table) -> Json:
 
 
 def _field(column: Column, naming: Naming) -> Json:
-    return _stated(
+    return stated(
         name=naming.spell(column.name),
         type=column.data_type or "unknown",  # Marquez repeats a column that has no type
         description=column.description,
-        fields=[_part(part) for part in column.parts],
-    )
-
-
-def _part(part: Part) -> Json:
-    return _stated(
-        name=part.name,
-        type=part.type,
-        alias=part.alias,
-        description=part.description,
-        fields=[_part(each) for each in part.parts],
+        fields=[part_facts(part) for part in column.parts],
     )
 
 
@@ -178,7 +170,7 @@ def _tag_entries(table: Table, naming: Naming) -> list[Json]:
 
 def _tag(tag: Tag) -> Json:
     entry = {"key": tag.id, "value": tag.parameter or "true", "source": ENTRY_SOURCE}
-    return entry | _stated(reason=tag.reason, expiresOn=tag.expires_on)
+    return entry | stated(reason=tag.reason, expiresOn=tag.expires_on)
 
 
 def _column_lineage(edges: Iterable[Edge], naming: Naming) -> Json:
@@ -196,7 +188,7 @@ def _derivation(edges: list[Edge], naming: Naming) -> Json:
             | {
                 "field": naming.spell(edge.source.column),
                 "transformations": [
-                    _stated(
+                    stated(
                         type="DIRECT",
                         subtype=_subtype(edge.transforms),
                         description=", ".join(edge.transforms),
@@ -225,19 +217,19 @@ def _abridged(text: str) -> str:
 
 def _table(snapshot: Snapshot, table: Table) -> Json:
     source = snapshot.source_named[table.source]
-    return _stated(
+    return stated(
         uri=table.uri,
         alias=table.alias,
         described=bool(table.description),
         freshnessSeconds=table.freshness_seconds,
-        source=_stated(
+        source=stated(
             id=source.id,
             type=source.type,
             description=source.description,
             tags=[tag.label for tag in source.tags],
         ),
         columns=[
-            _stated(
+            stated(
                 name=column.name,
                 alias=column.alias,
                 described=bool(column.description),
@@ -246,75 +238,3 @@ def _table(snapshot: Snapshot, table: Table) -> Json:
             for column in table.columns
         ],
     )
-
-
-def _domain(snapshot: Snapshot, table: Table) -> Json:
-    domain = snapshot.domain_named[table.domain]
-    return _stated(
-        id=domain.id,
-        uri=domain.uri,
-        description=domain.description,
-        parent=domain.parent,
-        steward=domain.steward,
-        pending=domain.pending,
-    )
-
-
-def _product(snapshot: Snapshot, table: Table) -> Json:
-    product = snapshot.product_named.get(table.product or "")
-    if product is None:
-        return {}
-    return _stated(
-        id=product.id,
-        uri=product.uri,
-        name=product.name,
-        purpose=product.purpose,
-        limitations=product.limitations,
-        usage=product.usage,
-        version=product.version,
-        status=product.status,
-        sla=product.sla,
-        support=product.support,
-        supportContact=product.support_contact,
-        ownerRole=product.owner_role,
-        teamRole=product.team_role,
-        documentationUrl=product.documentation_url,
-        tags=[tag.label for tag in product.tags],
-    )
-
-
-def _relationship(relationship: Relationship) -> Json:
-    return _stated(
-        id=relationship.id,
-        uri=relationship.uri,
-        kind=relationship.kind,
-        sourceColumns=list(relationship.source_columns),
-        target=relationship.target,
-        targetColumns=list(relationship.target_columns),
-        cardinality=relationship.cardinality,
-        alias=relationship.alias,
-        owner=relationship.owner,
-        version=relationship.version,
-        needsReview=relationship.needs_review,
-        via=relationship.via and _junction(relationship.via),
-        tags=[tag.label for tag in relationship.tags],
-    )
-
-
-def _junction(via: Junction) -> Json:
-    return _stated(
-        table=via.table,
-        sourceColumns=list(via.source_columns),
-        targetColumns=list(via.target_columns),
-        typeColumn=via.type_column,
-        typeValue=via.type_value,
-    )
-
-
-def _signal(signal: Signal) -> Json:
-    return _stated(asset=signal.asset, column=signal.column) | {
-        "signal": signal.signal,
-        "ruleId": signal.rule_id,
-        "restrictedRoles": list(signal.restricted_roles),
-        "exemptRoles": list(signal.exempt_roles),
-    }

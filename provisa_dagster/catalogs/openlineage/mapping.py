@@ -1,7 +1,5 @@
 """A snapshot as items, and what the catalog lists as bindings. Nothing here connects."""
 
-import json
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,6 +8,7 @@ from provisa_dagster.catalogs.protocol import Binding, Body, Item
 from provisa_dagster.names import mentions
 from provisa_dagster.snapshot.types import Snapshot
 from provisa_dagster.standards import openlineage
+from provisa_dagster.standards.facts import mentioned_by_relationship
 from provisa_dagster.standards.openlineage_facets import ENTRY_SOURCE, MARK, Naming, is_ours
 
 TABLE = "table"
@@ -17,15 +16,10 @@ TABLE = "table"
 LINEAGE = "lineage"
 """A view's job and its run."""
 
-_ESCAPE = re.compile(r"\\(?:u0000|.)")
-_NUL = r"\u0000"
-_SHOWN_AS = {_NUL: "\N{SYMBOL FOR NULL}"}
-
 
 def items(snapshot: Snapshot, naming: Naming) -> Iterator[Item]:
     datasets = {
-        table.name: _storable(openlineage.dataset(snapshot, table, naming))
-        for table in snapshot.tables
+        table.name: openlineage.dataset(snapshot, table, naming) for table in snapshot.tables
     }
     for table in snapshot.tables:
         key, dataset = _key(TABLE, table.name), datasets[table.name]
@@ -37,7 +31,7 @@ def items(snapshot: Snapshot, naming: Naming) -> Iterator[Item]:
             yield Item(
                 _key(LINEAGE, table.name),
                 LINEAGE,
-                _storable(openlineage.view_run(snapshot, table, naming, datasets)),
+                openlineage.view_run(snapshot, table, naming, datasets),
                 table.name,
                 named,
                 needs=ends,
@@ -66,15 +60,6 @@ def _dataset_keys(*tables: str) -> tuple[str, ...]:
     return tuple(_key(TABLE, table) for table in tables)
 
 
-def _storable(body: Body) -> Body:
-    """PostgreSQL, which Marquez keeps events in, refuses any text that holds a NUL."""
-    text = json.dumps(body)
-    if _NUL not in text:
-        return body
-    # Escapes are taken one by one, since a backslash of the user's may come before `u0000`.
-    return dict(json.loads(_ESCAPE.sub(lambda each: _SHOWN_AS.get(each[0], each[0]), text)))
-
-
 def _mentioned(table: str, facets: Body) -> frozenset[str]:
     """Read from the facets themselves, so that it is known even when only the catalog has them."""
 
@@ -93,19 +78,8 @@ def _mentioned(table: str, facets: Body) -> frozenset[str]:
         if name:
             named.add(mention(name))
     for relationship in said("provisa_relationships", "relationships"):
-        named |= _mentioned_by_relationship(relationship)
+        named |= mentioned_by_relationship(relationship)
     for derivation in said("columnLineage", "fields").values():
         for each in derivation["inputFields"]:
             named |= mentions.table_with_columns(original(each["name"]), [original(each["field"])])
     return frozenset(named)
-
-
-def _mentioned_by_relationship(relationship: Body) -> set[str]:
-    named = {mentions.relationship(relationship["id"])}
-    if target := relationship.get("target"):
-        named |= mentions.table_with_columns(target, relationship.get("targetColumns", ()))
-    if via := relationship.get("via"):
-        columns = [*via.get("sourceColumns", ()), *via.get("targetColumns", ())]
-        columns += [via["typeColumn"]] if "typeColumn" in via else []
-        named |= mentions.table_with_columns(via["table"], columns)
-    return named
