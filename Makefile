@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: demo test test-live lint format bench lock
+.PHONY: demo serve test test-live lint format bench lock
 
 demo: $(INSTALLED)  ## Publish the example model to examples/published
 	@$(BIN)/provisa-dagster publish examples/provisa.yaml
@@ -11,7 +11,10 @@ demo: $(INSTALLED)  ## Publish the example model to examples/published
 	@echo "  source .venv/bin/activate"
 	@echo "  provisa-dagster plan examples/provisa.yaml   # after editing a grant in examples/"
 	@echo "  provisa-dagster init my-model                # start a model of your own"
-	@echo "  dagster dev                                  # Dagster's UI, on http://127.0.0.1:3000"
+	@echo "  provisa-dagster serve                        # publish every edit, with Dagster's UI"
+
+serve: $(INSTALLED)  ## Keep the example's catalogs current, with Dagster's UI
+	$(BIN)/provisa-dagster serve
 
 test: $(INSTALLED)  ## Every test that needs only Python
 	$(BIN)/pytest -q -n auto

@@ -1,16 +1,36 @@
 """The code location: every org of the orgs file."""
 
+import logging
+from functools import cache
+
 import dagster as dg
 
 from provisa_dagster.assets.graph import publishing_definitions
-from provisa_dagster.orgs.effective import OrgLoader
-from provisa_dagster.orgs.listing import orgs_file, read_orgs
-from provisa_dagster.orgs.outline import outline_of
+from provisa_dagster.orgs.outline import Outline
+from provisa_dagster.orgs.served import served_loader, served_outlines
 from provisa_dagster.resources.catalogs import OrgDirectory
+from provisa_dagster.schedules.reconcile import reconcile_schedules
+from provisa_dagster.sensors.changes import changes_sensor
+from provisa_dagster.sensors.housekeeping import housekeeping_sensor
+from provisa_dagster.store.store import Store, StoreUnavailable
 
 
 @dg.definitions
 def defs() -> dg.Definitions:
-    loaders = {name: OrgLoader(org) for name, org in read_orgs(orgs_file()).items()}
-    outlines = [outline_of(name, loader) for name, loader in loaders.items()]
-    return publishing_definitions(outlines, OrgDirectory(loaders.__getitem__))
+    outlines = _outlines()
+    store = cache(Store.open)
+    automation = dg.Definitions(
+        sensors=[changes_sensor(outlines, store), housekeeping_sensor(store)],
+        schedules=list(reconcile_schedules(outlines)),
+    )
+    publishing = publishing_definitions(outlines, OrgDirectory(served_loader))
+    return dg.Definitions.merge(publishing, automation)
+
+
+def _outlines() -> list[Outline]:
+    try:
+        with Store.open() as store:
+            return served_outlines(store)
+    except StoreUnavailable as error:  # the sensor must load, to reload once the store is back
+        logging.getLogger(__name__).warning("No org is loaded yet: %s", error)
+        return []

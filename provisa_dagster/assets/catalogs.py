@@ -9,7 +9,6 @@ from provisa_dagster.assets.snapshot import SNAPSHOT_KEY
 from provisa_dagster.assets.tables import table_of
 from provisa_dagster.publish.options import Options
 from provisa_dagster.publish.report import Report, TargetReport
-from provisa_dagster.publish.snapshots import DISABLED
 from provisa_dagster.resources.catalogs import CatalogProviders
 from provisa_dagster.snapshot.withheld import describe_withheld
 
@@ -48,13 +47,16 @@ def catalog_assets(
         context: dg.AssetExecutionContext, config: PublishConfig, providers: CatalogProviders
     ) -> Iterator[dg.MaterializeResult[None]]:
         org = context.partition_key
-        settings = providers.publication(org).effective.settings
+        effective = providers.publication(org).effective
+        settings = effective.settings
         targets = []
         for catalog in sorted(key.path[-1] for key in context.selected_asset_keys):
-            if catalog in settings.targets and settings.export.enabled:
+            if catalog in settings.targets and not effective.refusal:
                 targets.append(settings.targets[catalog])
             else:  # yielding nothing would fail a backfill over all orgs
-                why = DISABLED if catalog in settings.targets else "not a target of this org"
+                why = (
+                    effective.refusal if catalog in settings.targets else "not a target of this org"
+                )
                 yield dg.MaterializeResult(
                     asset_key=catalog_key(catalog), metadata={"skipped": why}
                 )

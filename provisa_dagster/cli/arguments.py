@@ -7,6 +7,10 @@ from provisa_dagster.orgs.org import Org
 
 def add_model(parser: ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="a Provisa config, in YAML or JSON")
+    add_settings_and_org(parser)
+
+
+def add_settings_and_org(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--settings",
         metavar="FILE",

@@ -19,6 +19,9 @@ _COMMANDS = {
     "check": "test the connection to each catalog",
     "publish": "make each catalog equal to the model, once",
     "retire": "retire all that was published to a catalog",
+    "serve": "keep every org's catalogs current, with Dagster's daemon and UI",
+    "notify": "tell a running server that an org's model has changed",
+    "migrate": "bring the store's and Dagster's tables up to date",
 }
 _MOST_PROBLEMS_SHOWN = 200
 

@@ -13,6 +13,7 @@ from provisa_dagster.model.sections.roles import BUILT_IN_ROLES
 from provisa_dagster.model.types import Model
 from provisa_dagster.orgs.model import with_members_of
 from provisa_dagster.orgs.org import Org
+from provisa_dagster.orgs.permission import why_not_export
 from provisa_dagster.orgs.reading import Reader
 from provisa_dagster.orgs.target import Target
 from provisa_dagster.orgs.validation import Known, OrgSettings, validate_settings
@@ -30,6 +31,8 @@ class Effective:
     settings: OrgSettings
     revision: str
     """Of the model and the settings together."""
+    refusal: str | None
+    """Why the org may not export, if it may not."""
 
     @property
     def org(self) -> str:
@@ -62,6 +65,7 @@ class OrgLoader:
         self.org = org
         self._read = read
         self._source = open_source(org.model, org=org.id, read=read)
+        self._settings_source = open_source(org.settings, read=read) if org.settings else None
         self._loaded: Effective | None = None
         self._lock = threading.Lock()
 
@@ -73,10 +77,15 @@ class OrgLoader:
             except BadInput as error:
                 raise BadInput([*error.problems, *self._settings_problems(error)]) from None
             overlay = self._settings_file()
-            revision = _revision(model, overlay)
+            revision = _revision(model.revision, overlay.revision if overlay else None)
             if self._loaded is None or self._loaded.revision != revision:
-                self._loaded = _effective(model, overlay, revision)
+                self._loaded = _effective(self.org, model, overlay, revision)
             return self._loaded
+
+    def revision(self) -> str:
+        """What `load().revision` would be. It is cheap, and works for an org that is broken."""
+        settings = self._settings_source.revision() if self._settings_source else None
+        return _revision(self._source.revision(), settings)
 
     def _settings_file(self) -> Document | None:
         if self.org.settings is None:
@@ -100,13 +109,11 @@ def load_org(org: Org) -> Effective:
     return OrgLoader(org).load()
 
 
-def _revision(model: Model, overlay: Document | None) -> str:
-    return (
-        digest([model.revision.encode(), overlay.revision.encode()]) if overlay else model.revision
-    )
+def _revision(model: str, settings: str | None) -> str:
+    return digest([model.encode(), settings.encode()]) if settings else model
 
 
-def _effective(model: Model, overlay: Document | None, revision: str) -> Effective:
+def _effective(org: Org, model: Model, overlay: Document | None, revision: str) -> Effective:
     references = References(model.org)
     problems: list[Problem] = []
     if overlay is not None:
@@ -124,7 +131,7 @@ def _effective(model: Model, overlay: Document | None, revision: str) -> Effecti
         raise BadInput([*problems, *error.problems]) from None
     if problems:
         raise BadInput(problems)
-    return Effective(model, settings, revision)
+    return Effective(model, settings, revision, why_not_export(org, settings))
 
 
 def _overlaid(base: Document, overlay: Document | None) -> Document:

@@ -1,6 +1,8 @@
 """The orgs file, which tells every Dagster process what to publish."""
 
+import json
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from pydantic import Field
@@ -46,12 +48,31 @@ def read_orgs(path: Path) -> dict[str, Org]:
             continue
         if entry.id in orgs:
             reader.fault((*key, "id"), f"the org '{entry.id}' is listed twice; keep one")
+        if "..." in entry.id:
+            reader.fault((*key, "id"), "must not hold '...', which Dagster reads as a range")
         settings = entry.settings and _beside(path, entry.settings)
         model = _beside(path, entry.model)
         orgs[entry.id] = Org(model, entry.id, settings, entry.tier, entry.allow_env)
     if reader.problems:
         raise BadInput(reader.problems)
     return orgs
+
+
+def write_orgs(path: Path, orgs: Iterable[Org]) -> Path:
+    """An orgs file for orgs that a command line named. Raises `BadInput` as reading it would."""
+    here = Path.cwd() / path.name
+    entries = [
+        {
+            "id": org.id,
+            "model": _beside(here, org.model),
+            "settings": org.settings and _beside(here, org.settings),
+        }
+        for org in orgs
+    ]
+    path.touch(mode=0o600)
+    path.write_text(json.dumps({"orgs": entries}, indent=2))
+    read_orgs(path)
+    return path
 
 
 def _beside(file: Path, location: str) -> str:

@@ -19,7 +19,7 @@ from provisa_dagster.publish.options import Options
 from provisa_dagster.publish.plan import Action, Plan, make_plan
 from provisa_dagster.publish.reconcile import Reconciler
 from provisa_dagster.publish.report import TargetReport
-from provisa_dagster.publish.snapshots import DISABLED, NO_ROLE, Snapshots
+from provisa_dagster.publish.snapshots import NO_ROLE, Snapshots
 from provisa_dagster.store.leases import Lease
 from provisa_dagster.store.ledger import Ledger, SiteTaken, ledger_of
 from provisa_dagster.store.store import Store, StoreUnavailable
@@ -72,8 +72,8 @@ class TargetJob:
         effective = self._effective = self._loader.load()
         (self._target,) = effective.select([self._target.id])
         self._report.revision = effective.revision
-        if not effective.settings.export.enabled:
-            raise Stopped(DISABLED)
+        if effective.refusal:
+            raise Stopped(effective.refusal)
         if self._target.role is None:
             raise Stopped(NO_ROLE)
         ledger = self._ledger()

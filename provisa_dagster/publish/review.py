@@ -3,7 +3,7 @@
 from provisa_dagster.orgs.effective import Effective
 from provisa_dagster.problems import BadInput, Notice
 from provisa_dagster.publish.plan import make_plan
-from provisa_dagster.publish.snapshots import DISABLED, NO_ROLE, Snapshots
+from provisa_dagster.publish.snapshots import NO_ROLE, Snapshots
 from provisa_dagster.snapshot.prose import prose_warnings
 
 
@@ -12,8 +12,8 @@ def review(effective: Effective) -> list[Notice]:
     if unset := [problem for target in targets for problem in target.unset]:
         raise BadInput(unset)
     notices = list(effective.model.warnings)
-    if targets and not effective.settings.export.enabled:
-        notices.append(Notice(effective.org, DISABLED))
+    if targets and effective.refusal:
+        notices.append(Notice(effective.org, effective.refusal))
     snapshots = Snapshots()
     for target in targets:
         if target.role is None:

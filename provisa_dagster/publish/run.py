@@ -17,7 +17,7 @@ from provisa_dagster.publish.job import Progress, TargetJob
 from provisa_dagster.publish.options import Options
 from provisa_dagster.publish.plan import make_plan
 from provisa_dagster.publish.report import Report, TargetReport
-from provisa_dagster.publish.snapshots import DISABLED, Snapshots
+from provisa_dagster.publish.snapshots import Snapshots
 from provisa_dagster.store.store import Store
 from provisa_dagster.transport.failures import CatalogError
 
@@ -61,8 +61,8 @@ class Publication:
 def publishable(effective: Effective, catalogs: Collection[str] | None) -> list[Target]:
     """The selected targets. Raises `BadInput` if they could not even be tried."""
     targets = effective.targets_or_refuse(catalogs)
-    if not effective.settings.export.enabled:
-        raise BadInput(DISABLED)
+    if effective.refusal:
+        raise BadInput(effective.refusal)
     require_connectable([target for target in targets if target.role])
     return targets
 

@@ -9,7 +9,6 @@ from provisa_dagster.publish.exposure import Exposure, last_edges
 from provisa_dagster.snapshot.build import build_snapshot
 from provisa_dagster.snapshot.withheld import Scoped
 
-DISABLED = "`metadata_export.enabled` is false, so nothing is published or retired"
 NO_ROLE = "the target names no `role`, so nothing is sent; add the role whose view it should get"
 
 

@@ -11,10 +11,12 @@ from pydantic import PrivateAttr
 from provisa_dagster.orgs.effective import OrgLoader
 from provisa_dagster.orgs.target import Target
 from provisa_dagster.problems import BadInput, OutOfReach
+from provisa_dagster.publish.backlog import Owed
 from provisa_dagster.publish.job import Progress
 from provisa_dagster.publish.options import Options
 from provisa_dagster.publish.report import TargetReport
 from provisa_dagster.publish.run import Publication, silently
+from provisa_dagster.store.pulses import beating
 from provisa_dagster.store.reports import save_report
 from provisa_dagster.store.store import Store
 
@@ -36,18 +38,19 @@ class CatalogProviders(dg.ConfigurableResource["CatalogProviders"]):
     directory: dg.ResourceDependency[OrgDirectory]
     _store: Store = PrivateAttr()
     _publications: dict[str, Publication] = PrivateAttr()
+    _owed: dict[str, Owed] = PrivateAttr()
 
     @contextmanager
     def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Self]:
-        self._publications = {}
-        with _as_failure(), Store.open() as self._store:
+        self._publications, self._owed = {}, {}
+        run_id = context.run.run_id if context.run else "no run"
+        with _as_failure(), Store.open() as self._store, beating(self._store, run_id):
             yield self
 
     def publication(self, org: str) -> Publication:
         if org not in self._publications:
             with _as_failure():
-                loader = self.directory.loader(org)
-                self._publications[org] = Publication(loader, self._store, self.directory.progress)
+                self._publications[org] = self._load(org)
         return self._publications[org]
 
     def publish(
@@ -57,7 +60,16 @@ class CatalogProviders(dg.ConfigurableResource["CatalogProviders"]):
         for report in self.publication(org).publish(targets, options):
             with _as_failure():
                 save_report(self._store, org, run_id, report.document())
+                self._owed[org].settle(report, options, run_id)
             yield report
+
+    def _load(self, org: str) -> Publication:
+        owed = self._owed[org] = Owed(self._store, org)
+        try:
+            return Publication(self.directory.loader(org), self._store, self.directory.progress)
+        except BadInput as error:
+            owed.refuse(str(error))
+            raise
 
 
 @contextmanager

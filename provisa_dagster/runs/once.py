@@ -24,7 +24,7 @@ def publish_once(
 ) -> Report:
     outline = outline_of(loader.load().org, loader)
     definitions = publishing_definitions([outline], OrgDirectory(lambda _: loader, progress))
-    with Store.open() as store, open_instance() as instance:
+    with Store.open() as store, open_instance(store) as instance:
         result = definitions.resolve_job_def(PUBLISH_JOB).execute_in_process(
             run_config={
                 "ops": {PUBLISH_OP: {"config": asdict(options)}},

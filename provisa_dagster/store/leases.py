@@ -18,12 +18,16 @@ _RENEWALS_PER_TERM = 6
 _TRUSTED_SHARE = 0.75
 
 
+def lease_seconds() -> float:
+    return float(os.environ.get(LEASE_VARIABLE) or 30)
+
+
 class Lease:
     def __init__(self, store: Store, org: str, catalog: str) -> None:
         self._store = store
         self._target = {"org": org, "catalog": catalog}
         self._holder = uuid.uuid4().hex
-        self._seconds = float(os.environ.get(LEASE_VARIABLE) or 30)
+        self._seconds = lease_seconds()
         self._trusted_until = 0.0
         self._mine = and_(
             leases.c.org == org, leases.c.catalog == catalog, leases.c.holder == self._holder

@@ -63,3 +63,46 @@ reports = Table(
     Index("provisa_reports_by_target", "org", "catalog"),
     Index("provisa_reports_by_run", "run_id"),
 )
+
+outlines = Table(
+    "provisa_outlines",
+    metadata,
+    Column("org", Text, primary_key=True),
+    Column("revision", Text),
+    Column("document", JSON, nullable=False),
+)
+
+changes = Table(
+    "provisa_changes",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("org", Text, nullable=False),
+    Column("reason", Text, nullable=False),
+    Column("catalogs", JSON, nullable=False),
+    Column("manual", Boolean, nullable=False),
+    Column("mass_retire_revision", Text),
+    Column("added_at", Double, nullable=False),
+    Column("taken", Boolean, nullable=False),
+    Column("refusal", Text),
+    Index("provisa_changes_by_taken", "taken"),
+    sqlite_autoincrement=True,
+)
+
+deliveries = Table(
+    "provisa_deliveries",
+    metadata,
+    Column("change", Integer, primary_key=True, autoincrement=False),
+    Column("catalog", Text, primary_key=True),
+    Column("org", Text, nullable=False),
+    Column("attempts", Integer, nullable=False),
+    Column("due_at", Double),
+    Column("answered_by", Text),
+    Index("provisa_deliveries_by_due", "due_at"),
+)
+
+pulses = Table(
+    "provisa_pulses",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("at", Double, nullable=False),
+)

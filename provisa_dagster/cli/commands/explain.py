@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from provisa_dagster.cli.arguments import add_model, org_of
 from provisa_dagster.cli.output import Exit, say
 from provisa_dagster.orgs.effective import load_org
-from provisa_dagster.publish.snapshots import DISABLED, NO_ROLE
+from provisa_dagster.publish.snapshots import NO_ROLE
 from provisa_dagster.snapshot.explain import explain
 
 
@@ -33,6 +33,6 @@ def run(arguments: Namespace) -> Exit:
             restricted = ", ".join(signal.restricted_roles) or "no role"
             exempt = ", ".join(signal.exempt_roles) or "no role"
             say(f"  Signal {signal.signal}: restricts {restricted}; exempts {exempt}.")
-    if not effective.settings.export.enabled:
-        say(f"For now, {DISABLED}.")
+    if effective.refusal:
+        say(f"For now, {effective.refusal}.")
     return Exit.DONE

@@ -31,7 +31,7 @@ def run(arguments: Namespace) -> Exit:
     warn(report.warnings)
     for error in report.errors:
         complain(f"error: {error.asset}: {error.message}")
-    if target.id in effective.settings.targets and effective.settings.export.enabled:
+    if target.id in effective.settings.targets and not effective.refusal:
         complain(f"warning: {target.id} is still a target, so the next publish fills it again")
     return Exit.DONE if report.ok else Exit.PARTIAL
 

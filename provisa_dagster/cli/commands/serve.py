@@ -1,0 +1,62 @@
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from dataclasses import replace
+
+from provisa_dagster.cli.arguments import add_settings_and_org
+from provisa_dagster.cli.output import Exit, complain, plural, say
+from provisa_dagster.orgs.listing import ORGS_VARIABLE, orgs_file, read_orgs
+from provisa_dagster.orgs.model import load_model
+from provisa_dagster.orgs.org import Org
+from provisa_dagster.problems import BadInput
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "models",
+        metavar="MODEL",
+        nargs="*",
+        help=f"one model per org (default: the orgs in the file that ${ORGS_VARIABLE} names)",
+    )
+    add_settings_and_org(parser)
+    parser.add_argument("--port", type=_port, default=8000, help="of our own server (default 8000)")
+    parser.add_argument("--ui-port", type=_port, default=3000, help="of Dagster (default 3000)")
+
+
+def run(arguments: Namespace) -> Exit:
+    orgs = _orgs(arguments)
+    count = len(orgs or read_orgs(orgs_file()))
+    complain("Starting Dagster…")
+
+    from provisa_dagster.runs.serve import Ports, serve  # bad input need not wait for Dagster
+
+    ports = Ports(arguments.port, arguments.ui_port)
+
+    def announce() -> None:
+        say(f"Keeping the catalogs of {plural(count, 'org')} current. Ctrl-C stops.")
+        say(f"  Dagster  {ports.ui_url}")
+        say(f"  Health   {ports.api_url}/healthz")
+
+    serve(orgs, ports, announce, lambda text: complain(f"warning: {text}"))
+    complain("Stopped.")
+    return Exit.DONE
+
+
+def _orgs(arguments: Namespace) -> list[Org]:
+    if (arguments.org or arguments.settings) and len(arguments.models) != 1:
+        raise BadInput(f"--org and --settings go with one MODEL; for more, use ${ORGS_VARIABLE}")
+    orgs: dict[str, Org] = {}
+    for model in arguments.models:
+        org = Org(model, arguments.org, arguments.settings)
+        name = org.id or load_model(org).org
+        if name in orgs:
+            raise BadInput(
+                f"{orgs[name].model} and {model} are both the org '{name}'; give each its own "
+                f"`default_org_id`, or list them in a file that ${ORGS_VARIABLE} names"
+            )
+        orgs[name] = replace(org, id=name)
+    return list(orgs.values())
+
+
+def _port(text: str) -> int:
+    if not (text.isdecimal() and 0 < int(text) < 2**16):
+        raise ArgumentTypeError("must be a number from 1 to 65535")
+    return int(text)

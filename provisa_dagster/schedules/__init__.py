@@ -1,0 +1,1 @@
+"""One reconcile schedule per org."""

@@ -1,0 +1,1 @@
+"""The sensors: one turns change records into runs, one tidies up."""

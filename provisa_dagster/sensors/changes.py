@@ -1,0 +1,107 @@
+"""The sensor that watches the models and turns change records into runs."""
+
+import time
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+
+import dagster as dg
+
+from provisa_dagster.assets.catalogs import catalog_key
+from provisa_dagster.assets.graph import PUBLISH_JOB
+from provisa_dagster.assets.requests import Trigger, run_request, unfinished_runs
+from provisa_dagster.assets.snapshot import SNAPSHOT_KEY
+from provisa_dagster.orgs.outline import Outline, stored_outlines
+from provisa_dagster.publish.backlog import Due, claim_due
+from provisa_dagster.publish.watch import Watch
+from provisa_dagster.sensors.reload import Reloader
+from provisa_dagster.store.deliveries import NO_CATALOG
+from provisa_dagster.store.pulses import DAEMON, beat
+from provisa_dagster.store.reports import reports_of_run
+from provisa_dagster.store.store import Store
+
+# The daemon starts a tick every 5 s at most, so a tick that waits sees a change that much sooner.
+_TICK_SECONDS = 4.7
+_POLL_SECONDS = 0.1
+_ASK_DAGSTER_EVERY_SECONDS = 0.5
+_OWN_TRIGGERS = (Trigger.MANUAL, Trigger.CHANGE, Trigger.RETRY)
+
+
+def changes_sensor(outlines: Sequence[Outline], store: Callable[[], Store]) -> dg.SensorDefinition:
+    loaded = {outline.org: outline for outline in outlines}
+    watch = cache(lambda: Watch(store()))
+    reloader = Reloader()
+
+    @dg.sensor(
+        job_name=PUBLISH_JOB,
+        minimum_interval_seconds=1,
+        default_status=dg.DefaultSensorStatus.RUNNING,
+    )
+    def model_changes(context: dg.SensorEvaluationContext) -> dg.SensorResult:
+        """Publishes an org when its model or settings change, and retries targets that failed."""
+        until = time.monotonic() + _TICK_SECONDS
+        beat(store(), DAEMON)
+        starts = _Starts(context.instance, store(), loaded)
+        while True:
+            watch().poll()
+            due = claim_due(store(), starts.allowed)
+            if due or time.monotonic() > until or (starts.met_unloaded and watch().settled):
+                break
+            time.sleep(_POLL_SECONDS)
+        # Runs first: Dagster would lose those that it submits while the code server changes.
+        stale = watch().settled and stored_outlines(store()) != loaded
+        if stale and (starts.met_unloaded or not due):
+            reloader.ask(context)
+        if due:
+            return dg.SensorResult([_request(each) for each in due])
+        if problem := watch().listing_problem:
+            return dg.SensorResult(skip_reason=f"The orgs file needs mending: {problem}")
+        return dg.SensorResult(skip_reason="Reloading the orgs." if stale else "Nothing is due.")
+
+    return model_changes
+
+
+class _Starts:
+    """Whether a target may have a run now. One that has a run under way waits for its end."""
+
+    def __init__(
+        self, instance: dg.DagsterInstance, store: Store, loaded: dict[str, Outline]
+    ) -> None:
+        self.met_unloaded = False
+        self._store = store
+        self._loaded = loaded
+        self._runs_of = partial(unfinished_runs, instance, triggers=_OWN_TRIGGERS)
+        self._busy: dict[str, tuple[float, set[dg.AssetKey]]] = {}
+
+    def allowed(self, org: str, catalog: str) -> bool:
+        # One request for something that is not loaded would fail the whole tick.
+        if org not in self._loaded or catalog not in (NO_CATALOG, *self._loaded[org].providers):
+            self.met_unloaded = True
+            return False
+        if time.monotonic() > self._busy.get(org, (0.0,))[0]:
+            self._busy[org] = (time.monotonic() + _ASK_DAGSTER_EVERY_SECONDS, self._awaited(org))
+        key = SNAPSHOT_KEY if catalog == NO_CATALOG else catalog_key(catalog)
+        return key not in self._busy[org][1]
+
+    def _awaited(self, org: str) -> set[dg.AssetKey]:
+        """A target that has reported is free, though another holds up its run."""
+        keys: set[dg.AssetKey] = set()
+        for run in self._runs_of(org):
+            selected = run.asset_selection or {
+                SNAPSHOT_KEY,
+                *map(catalog_key, self._loaded[org].providers),
+            }
+            reports = reports_of_run(self._store, run.run_id)
+            keys |= set(selected) - {catalog_key(each["catalog"]) for each in reports}
+        return keys
+
+
+def _request(due: Due) -> dg.RunRequest:
+    first = Trigger.MANUAL if due.manual else Trigger.CHANGE
+    consent = due.catalogs and due.mass_retire_revision
+    return run_request(
+        due.org,
+        due.catalogs,
+        first if due.attempt == 1 else Trigger.RETRY,
+        {"provisa/reason": due.reason, "provisa/attempt": str(due.attempt)},
+        {"allow_mass_retire": True, "revision": consent} if consent else None,
+    )
