@@ -1,9 +1,24 @@
-"""What only some clients can do. The engine asks with `isinstance`."""
+"""What only some providers and clients can do. The engine asks with `isinstance`."""
 
 from collections.abc import Iterable, Sequence
-from typing import Protocol, runtime_checkable
+from typing import ClassVar, Protocol, runtime_checkable
 
-from provisa_dagster.catalogs.protocol import Item, Skipped
+from provisa_dagster.catalogs.protocol import Item, Provider, Skipped
+
+
+@runtime_checkable
+class SharesRows(Protocol):
+    """A provider whose items expose rows. What a rule once kept out waits for consent."""
+
+    shares_rows: ClassVar[bool]
+
+
+@runtime_checkable
+class Lands(Protocol):
+    """A provider whose targets can also reconcile the engine's landed tables."""
+
+    landed: ClassVar[type[Provider]]
+    """The provider that does so: see `warehouse.landed`."""
 
 
 @runtime_checkable

@@ -41,6 +41,8 @@ class Effective:
     def select(self, catalogs: Collection[str] | None, *, untargeted: bool = False) -> list[Target]:
         """The named targets, or all. With `untargeted`, catalogs that no target names count."""
         available = self.settings.catalogs if untargeted else self.settings.targets
+        if untargeted and catalogs:
+            available = available | self.settings.dormant
         for name in catalogs or ():
             if name in self.settings.catalogs and name not in available:
                 raise BadInput(f"the catalog '{name}' has no target under `metadata_export`")

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from provisa_dagster.catalogs.protocol import Provider
 from provisa_dagster.catalogs.settings import CatalogSettings, Destination, TargetSettings
+from provisa_dagster.catalogs.warehouse.engine_url import UNSET
 from provisa_dagster.problems import BadInput, Problem
 from provisa_dagster.transport.credential import Credential
 
@@ -16,6 +17,8 @@ class Target:
     provider: Provider
     unset: tuple[Problem, ...] = ()
     """Variables that its address needs and that are not set. Stand-ins took their place."""
+    every_table: bool = False
+    """Its snapshot also has the tables that are in no data product."""
 
     @property
     def id(self) -> str:
@@ -35,6 +38,9 @@ class Target:
         if self.catalog.uses_engine:
             values.append(self.destination.engine.url)
         missing: list[Problem] = []
+        if self.destination.engine.url is None and UNSET in self.provider.address:
+            remedy = "set `federation_engine_url` in the model, or $PROVISA_ENGINE_URL"
+            missing.append(Problem(f"the catalog '{self.id}' connects to the engine; {remedy}"))
         for value in values:
             try:
                 if isinstance(value, Credential):

@@ -9,6 +9,7 @@ from provisa_dagster.catalogs.settings import CatalogSettings, Destination, Engi
 from provisa_dagster.model.document import Document
 from provisa_dagster.model.references import References
 from provisa_dagster.orgs.export import ExportSettings
+from provisa_dagster.orgs.landed import landed_role, landed_target
 from provisa_dagster.orgs.legacy import modernized
 from provisa_dagster.orgs.reading import Reader
 from provisa_dagster.orgs.target import Target
@@ -37,6 +38,8 @@ class OrgSettings:
     catalogs: dict[str, Target]
     """All of them by id, whether or not a target names them."""
     targets: dict[str, Target]
+    dormant: dict[str, Target] = field(default_factory=dict)
+    """Landed-table reconciles that are not asked for. One can be retired by its id."""
 
 
 @dataclass(frozen=True)
@@ -59,9 +62,18 @@ def validate_settings(document: Document, known: Known, references: References) 
         reader.fault(_EXPORT, "is enabled but has no `targets`; add one, or set `enabled: false`")
     targeted = _targets(reader, written.get("targets"), catalogs, known)
     built = _built(reader, catalogs, targeted, known)
+    landed = {each.id: each for each in map(landed_target, built.values()) if each}
+    for name in landed:
+        if catalog := catalogs.get(name):
+            message = f"'{name}' is the id of another catalog's landed-table reconcile; rename it"
+            reader.fault((*catalog.key, "id"), message)
     if reader.problems or export is None:
         raise BadInput(reader.problems)
-    return OrgSettings(export, built, {name: built[name] for name in targeted})
+    # A target with `landed` and no role of its own asks for that reconcile alone.
+    targets = {n: built[n] for n in targeted if built[n].role or not landed_role(targeted[n])}
+    landing = {name: each for name, each in landed.items() if each.role}
+    dormant = {name: each for name, each in landed.items() if not each.role}
+    return OrgSettings(export, built | landing, targets | landing, dormant)
 
 
 def _catalogs(reader: Reader, known: Known) -> dict[str, _Catalog | None]:
@@ -129,6 +141,9 @@ def _target(
     reader: Reader, kind: type[TargetSettings], key: KeyPath, entry: dict[str, Any], known: Known
 ) -> TargetSettings | None:
     target = reader.read(kind, key, entry)
+    if (role := landed_role(target)) and not known.has_role(role):
+        message = f"unknown role '{role}'.{nearest(role, known.roles)}"
+        reader.fault((*key, "landed", "role"), message)
     for within, source in target.sources_named().items() if target else ():
         if source not in known.sources:
             message = f"unknown source '{source}'.{nearest(source, known.sources)}"

@@ -2,6 +2,7 @@
 
 import threading
 from datetime import UTC, datetime
+from functools import partial
 
 from provisa_dagster.model.types import Model
 from provisa_dagster.orgs.target import Target
@@ -16,21 +17,24 @@ class Snapshots:
     def __init__(self) -> None:
         self._today = datetime.now(UTC).date()
         self._model: Model | None = None
-        self._built: dict[tuple[str, tuple[str, ...]], Scoped] = {}
+        self._built: dict[tuple[str, tuple[str, ...], bool], Scoped] = {}
         self._lock = threading.Lock()
 
     def of(self, model: Model, target: Target, last: Exposure | None = None) -> Scoped:
         """`last` is what the target last showed, for views whose lineage is now unresolved."""
         if target.role is None:
             raise ValueError(NO_ROLE)
-        scope = (target.role, tuple(sorted(target.catalog.domains)))
+        scope = (target.role, tuple(sorted(target.catalog.domains)), target.every_table)
+        build = partial(
+            build_snapshot, model, *scope[:2], today=self._today, every_table=target.every_table
+        )
         with self._lock:
             if model is not self._model:
                 self._model, self._built = model, {}
             if scope not in self._built:
-                self._built[scope] = build_snapshot(model, *scope, today=self._today)
+                self._built[scope] = build()
             scoped = self._built[scope]
             troubled = dict.fromkeys(warning.asset for warning in scoped.warnings)
             if edges := last_edges(last or {}, troubled):
-                return build_snapshot(model, *scope, today=self._today, last_edges=edges)
+                return build(last_edges=edges)
             return scoped

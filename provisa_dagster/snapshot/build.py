@@ -26,14 +26,16 @@ def build_snapshot(
     *,
     today: date,
     last_edges: Sequence[Edge] = (),
+    every_table: bool = False,
 ) -> Scoped:
     """What a catalog that serves `domains`, and all below them, may hold as `role`.
 
     `today` decides whose grants are in force. `last_edges` is the lineage last published, which
-    stands in for any column that can no longer be traced.
+    stands in for any column that can no longer be traced. With `every_table`, a table need not be
+    in a data product.
     """
     with collector_paused():
-        scope = Scope(model, role, domains)
+        scope = Scope(model, role, domains, every_table=every_table)
         glossary = Glossary(scope)
         snapshot = _assemble(scope, glossary, groupings.People(model, today), last_edges)
         withheld = withheld_from(snapshot, scope, glossary.approved_unscoped)

@@ -47,12 +47,18 @@ class Explanation:
 
 
 def explain(
-    model: Model, role: str, domains: Sequence[str], name: str, *, today: date
+    model: Model,
+    role: str,
+    domains: Sequence[str],
+    name: str,
+    *,
+    today: date,
+    every_table: bool = False,
 ) -> Explanation:
     """`name` is `TABLE` or `TABLE.COLUMN`, with the table named as a relationship may name it."""
-    scope = Scope(model, role, domains)
+    scope = Scope(model, role, domains, every_table=every_table)
     table, column = _find(model, name)
-    scoped = build_snapshot(model, role, domains, today=today)
+    scoped = build_snapshot(model, role, domains, today=today, every_table=every_table)
     cause = scoped.withheld.get(mentions.table(table.name))
     if cause is None:
         reasons = list(_about_published(scope, table) if column is None else ())
@@ -75,6 +81,7 @@ def explain(
 
 def _about_published(scope: Scope, table: Table) -> Iterator[str]:
     home = f"in the data product '{table.product}'" if table.product else "marked `data_product`"
+    home = home if table.exported else "in no data product, which this target does not need"
     yield f"The table is {home}, and the catalog serves its domain, '{table.domain}'."
     shown = scope.published[table.name]
     yield f"As role '{scope.role}', {len(shown)} of {len(table.columns)} columns are published."

@@ -14,10 +14,13 @@ Columns = Mapping[str, Mapping[str, Column]]
 class Scope:
     """A model as one role reads it, in a catalog that serves some domains."""
 
-    def __init__(self, model: Model, role: str, domains: Sequence[str]) -> None:
+    def __init__(
+        self, model: Model, role: str, domains: Sequence[str], *, every_table: bool = False
+    ) -> None:
         _refuse_unknown(model, role, domains)
         self.model = model
         self.role = role
+        self._every_table = every_table
         self.access = Access(model)
         self.covered = frozenset().union(*map(self.access.subtree, domains))
         self._technical = {
@@ -26,7 +29,7 @@ class Scope:
         served = {
             table.name: columns
             for table in model.tables.values()
-            if table.exported and (columns := self._readable_columns(table))
+            if (table.exported or every_table) and (columns := self._readable_columns(table))
         }
         # The results of checks or of profiling are named after the table they are about.
         self.readable: Columns = {
@@ -61,7 +64,7 @@ class Scope:
             return None
         if table.draft:
             return Cause.DRAFT
-        if not table.exported:
+        if not (table.exported or self._every_table):
             return Cause.NO_PRODUCT
         if cause := self.domain_cause(table.domain):
             return cause

@@ -12,7 +12,12 @@ from typing import Any, Literal, TypeVar
 SignalKind = Literal["masked", "rls_restricted", "visibility_restricted"]
 TermRole = Literal["class", "property", "concept"]
 Unshareable = Literal[
-    "masked", "withheld_part", "derived_from_protected", "row_rule", "unresolved_lineage"
+    "masked",
+    "withheld_part",
+    "derived_from_protected",
+    "row_rule",
+    "unresolved_lineage",
+    "awaiting_consent",
 ]
 
 

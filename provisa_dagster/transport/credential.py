@@ -1,11 +1,14 @@
 """Secrets: resolved only when connecting, and struck from every message afterwards."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 from urllib.parse import quote
 
 from pydantic import GetCoreSchemaHandler, SecretStr
 from pydantic_core import core_schema
+
+from provisa_dagster.problems import BadInput
 
 # Anything shorter would strike ordinary words from messages.
 _SHORTEST_SCRUBBED = 4
@@ -35,6 +38,17 @@ class Credential:
     def reveal(self) -> str:
         """The secret itself. Raises `BadInput` when it refers to something that is not set."""
         return keep_secret(self._resolve(self.written.get_secret_value()))
+
+    def with_unset_as(self, stand_in: str) -> str:
+        """For a URL, which is only partly secret: its text, even if some of it is not set."""
+
+        def resolved(reference: re.Match[str]) -> str:
+            try:
+                return self._resolve(reference[0])
+            except BadInput:
+                return stand_in
+
+        return re.sub(r"\$\{[^}]*\}", resolved, self.written.get_secret_value())
 
     def __repr__(self) -> str:
         return "Credential('***')"

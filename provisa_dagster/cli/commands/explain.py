@@ -24,7 +24,9 @@ def run(arguments: Namespace) -> Exit:
             say(f"{arguments.name} is withheld from {target.id}.\n  {NO_ROLE}.")
             continue
         scope = (target.role, target.catalog.domains)
-        answer = explain(effective.model, *scope, arguments.name, today=today)
+        answer = explain(
+            effective.model, *scope, arguments.name, today=today, every_table=target.every_table
+        )
         verdict = "published to" if answer.published else "withheld from"
         say(f"{answer.asset} is {verdict} {target.id} (role {target.role}).")
         for reason in answer.reasons:
