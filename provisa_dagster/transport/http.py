@@ -2,6 +2,7 @@
 
 import ssl
 from collections.abc import Callable, Collection, Mapping
+from functools import cache
 from itertools import count
 from pathlib import Path
 from typing import Any, Self
@@ -46,7 +47,7 @@ class Http:
                 headers={"User-Agent": "provisa-dagster", **(headers or {})},
                 timeout=timeout_seconds,
                 limits=httpx.Limits(max_connections=None, max_keepalive_connections=connections),
-                verify=ssl.create_default_context(cafile=ca_bundle),
+                verify=ssl.create_default_context(cafile=ca_bundle) if ca_bundle else _trusted(),
                 proxy=proxy,
                 trust_env=False,  # no .netrc, no ambient proxy
             )
@@ -127,6 +128,12 @@ class Http:
             request.headers["Authorization"] = self._sign_in.header()
         checkpoint()
         return self._client.send(request)
+
+
+@cache
+def _trusted() -> ssl.SSLContext:
+    """The system's authorities, which take 50 ms to load."""
+    return ssl.create_default_context()
 
 
 def read_json(response: httpx.Response) -> Any:
