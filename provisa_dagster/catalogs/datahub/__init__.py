@@ -1,0 +1,1 @@
+"""DataHub, over its REST, OpenAPI and GraphQL routes."""
