@@ -43,7 +43,11 @@ def instance_settings() -> dict[str, Any]:
     if postgres_url():
         settings["storage"] = {"postgres": {"postgres_url": {"env": URL_VARIABLE}}}
     own = home() / "dagster.yaml"
-    return settings | (read_document(own).data if own.exists() else {})
+    if not own.exists():
+        return settings
+    read_document(own)  # for its messages; our reader's numbers and dates are not Dagster's
+    overrides: dict[str, Any] = yaml.safe_load(own.read_bytes())
+    return settings | overrides
 
 
 def _open() -> dg.DagsterInstance:
