@@ -1,0 +1,16 @@
+import pytest
+
+from tests.servers.datahub import HARNESS
+
+pytest.register_assert_rewrite("tests.conformance.trial", "tests.publishing")
+
+from tests.conformance.trial import Trial  # noqa: E402
+
+
+@pytest.fixture
+def datahub(tmp_path):
+    """The shop model, ready to publish to the fake."""
+    with HARNESS.fake() as fake:
+        trial = Trial(tmp_path, HARNESS, fake.settings(), fake)
+        yield trial
+        trial.view.close()
