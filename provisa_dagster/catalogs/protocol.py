@@ -107,6 +107,8 @@ class Reach(StrEnum):
     OK = "ok"
     UNREACHABLE = "unreachable"
     UNAUTHORIZED = "unauthorized"
+    UNPREPARED = "unprepared"
+    """We are signed in, but an admin must first create something that every publish needs."""
 
 
 @dataclass(frozen=True, slots=True)
