@@ -22,6 +22,9 @@ class PublishConfig(dg.Config):
     allow_mass_retire: bool = Field(
         False, description="Retire the tables that left the model, however many they are."
     )
+    allow_widening: bool = Field(
+        False, description="Share the columns and tables whose mask or row rule is gone."
+    )
     revision: str | None = Field(
         None, description="The revision that consent is for. Default: the one the run starts with."
     )
@@ -60,7 +63,9 @@ def catalog_assets(
                 yield dg.MaterializeResult(
                     asset_key=catalog_key(catalog), metadata={"skipped": why}
                 )
-        options = Options(config.dry_run, config.allow_mass_retire, config.revision)
+        options = Options(
+            config.dry_run, config.allow_mass_retire, config.revision, config.allow_widening
+        )
         partial = []
         for report in providers.publish(org, targets, options, context.run.run_id):
             if not report.ok:

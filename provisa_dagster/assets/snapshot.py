@@ -31,6 +31,9 @@ def snapshot_asset(orgs: dg.PartitionsDefinition[str]) -> dg.AssetsDefinition:
         }
         warnings = [(each.asset, each.message) for each in model.warnings]
         warnings += [(name, NO_ROLE) for name in targets if name not in scoped]
+        for notice in publication.left_live():
+            context.log.warning(f"{notice.asset}: {notice.message}")
+            warnings.append((notice.asset, notice.message))
         for name, each in scoped.items():
             warnings += [(warning.asset, warning.message) for warning in each.warnings]
             if nothing := each.why_empty():

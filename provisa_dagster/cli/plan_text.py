@@ -28,7 +28,7 @@ def plan_text(preview: Preview, *, everything: bool, colour: bool) -> str:
 
 def plan_markdown(preview: Preview, *, everything: bool) -> str:
     """All that users wrote stays inside code fences, where it can be neither markup nor a ping."""
-    widened = sum(len(target.widenings) for target in preview.targets)
+    widened = sum(len(target.widenings or target.waiting) for target in preview.targets)
     verdict = f"**This widens what catalogs show, in {plural(widened, 'place')}.**"
     blocks = ["## Catalog plan", verdict if widened else "Nothing widens."]
     if preview.warnings:
@@ -37,6 +37,15 @@ def plan_markdown(preview: Preview, *, everything: bool) -> str:
         lines = [_heading(target), *_body(target, everything), "", _totals(target)]
         blocks.append(_fenced(lines))
     return "\n\n".join(blocks) + "\n"
+
+
+def plan_sql(preview: Preview) -> str:
+    scripts = (
+        "\n".join((f"-- {json.dumps(each.target.id)}", *(f"{sql};" for sql in each.sql)))
+        for each in preview.targets
+        if each.sql
+    )
+    return "\n\n".join(scripts) or "-- No statement follows."
 
 
 def _fenced(lines: list[str]) -> str:
@@ -66,12 +75,17 @@ def _body(preview: TargetPreview, everything: bool) -> Iterator[str]:
         rules = [f"  ! {each.asset}: {each.message}" for each in ordered if each.kind != "table"]
         tables = [f"  ! {each.asset}: {each.message}" for each in ordered if each.kind == "table"]
         yield from (*rules, *_capped([[line] for line in tables], everything))
+    if preview.waiting:
+        yield from ("", "Waits for --allow-widening:")
+        yield from (f"  ! {each.asset}: {each.message}." for each in preview.waiting)
     if preview.mass:
         yield from ("", "The mass-retire guard would trip:", f"  ! {preview.mass}.")
     for action in (Action.RETIRE, Action.CHANGE, Action.ADD):
         if steps := [step for step in preview.steps if step.action is action]:
             yield from ("", f"To {action.value}:")
             yield from _capped([_step(step, everything) for step in steps], everything)
+    if preview.sql:
+        yield from ("", "SQL:", *(f"  {statement};" for statement in preview.sql))
     if preview.warnings:
         yield from ("", *_warnings(preview.warnings))
 

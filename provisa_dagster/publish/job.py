@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from functools import partial
 from typing import cast
 
-from provisa_dagster.catalogs.protocol import Health
+from provisa_dagster.catalogs.abilities import SharesRows
+from provisa_dagster.catalogs.protocol import Bindings, Health
 from provisa_dagster.orgs.effective import Effective, OrgLoader
 from provisa_dagster.orgs.target import Target
 from provisa_dagster.problems import BadInput
@@ -16,10 +17,12 @@ from provisa_dagster.publish.dispatch import Stopped
 from provisa_dagster.publish.exposure import Exposure, exposure_of
 from provisa_dagster.publish.faults import describe_fault
 from provisa_dagster.publish.options import Options
-from provisa_dagster.publish.plan import Action, Plan, make_plan
+from provisa_dagster.publish.plan import Action, Plan
 from provisa_dagster.publish.reconcile import Reconciler
 from provisa_dagster.publish.report import TargetReport
 from provisa_dagster.publish.snapshots import NO_ROLE, Snapshots
+from provisa_dagster.publish.widening import Guarded, Unshared, guarded_plan, unshared_beyond
+from provisa_dagster.snapshot.withheld import Scoped
 from provisa_dagster.store.leases import Lease
 from provisa_dagster.store.ledger import Ledger, SiteTaken, ledger_of
 from provisa_dagster.store.store import Store, StoreUnavailable
@@ -81,16 +84,30 @@ class TargetJob:
         self._advance("planning", 0, 1)
         scoped = snapshots.of(effective.model, self._target, last)
         if options.dry_run:
-            plan = make_plan(self._target.provider, scoped, bound := ledger.bindings())
-            self._describe(plan)
+            bound = ledger.bindings()
+            plan = self._plan(scoped, bound, ledger.unshared() or {}, options).plan
             self._describe_dry_run(plan, len(plan.retirement(bound).all))
             return
         with self._connected(ledger) as (reconciler, books):
-            plan = make_plan(self._target.provider, scoped, books.bound)
-            self._describe(plan)
+            if not isinstance(self._target.provider, SharesRows):
+                plan = self._plan(scoped, books.bound, {}, options).plan
+            else:
+                if (known := ledger.unshared()) is None:
+                    known = unshared_beyond(reconciler.recall(), self._target.provider, scoped)
+                guarded = self._plan(scoped, books.bound, known, options)
+                ledger.remember_unshared(guarded.unshared)
+                plan = guarded.plan
             reconciler.publish(plan, allow_mass_retire=options.consents(effective.revision))
         revision = effective.revision if self._report.ok else None
         ledger.remember(self._shown(last, exposure_of(scoped.snapshot)), revision=revision)
+
+    def _plan(self, scoped: Scoped, bound: Bindings, known: Unshared, options: Options) -> Guarded:
+        consent = options.consents_to_widening(self._effective.revision)
+        guarded = guarded_plan(self._target.provider, scoped, bound, known, consent=consent)
+        self._describe(guarded.plan)
+        for each in guarded.waiting:
+            self._report.fail(each.asset, each.message)
+        return guarded
 
     def _describe(self, plan: Plan) -> None:
         report = self._report

@@ -9,6 +9,10 @@ class Options:
     allow_mass_retire: bool = False
     revision: str | None = None
     """The revision that was looked at when consent was given."""
+    allow_widening: bool = False
 
     def consents(self, revision: str) -> bool:
         return self.allow_mass_retire and self.revision == revision
+
+    def consents_to_widening(self, revision: str) -> bool:
+        return self.allow_widening and self.revision == revision

@@ -48,6 +48,11 @@ class Reconciler:
             self._retire(retirement.gone, withheld=False)
             self._retire(retirement.withheld_with_gone, withheld=True)
 
+    def recall(self) -> list[Binding]:
+        """Ask the catalog what is ours before planning. A failed read stops the target."""
+        self._books.discover(owned := list(self._client.owned() or ()))
+        return owned
+
     def retire_all(self) -> None:
         self._discover()
         self._retire(list(self._books.bound.values()), withheld=True)

@@ -11,13 +11,15 @@ from provisa_dagster.catalogs.protocol import Health, Reach
 from provisa_dagster.orgs.effective import Effective, OrgLoader
 from provisa_dagster.orgs.org import Org
 from provisa_dagster.orgs.target import Target
-from provisa_dagster.problems import BadInput
+from provisa_dagster.problems import BadInput, Notice
 from provisa_dagster.publish.faults import describe_fault
 from provisa_dagster.publish.job import Progress, TargetJob
+from provisa_dagster.publish.live_shares import left_live
 from provisa_dagster.publish.options import Options
 from provisa_dagster.publish.plan import make_plan
 from provisa_dagster.publish.report import Report, TargetReport
 from provisa_dagster.publish.snapshots import Snapshots
+from provisa_dagster.store.sharing import live_shares
 from provisa_dagster.store.store import Store
 from provisa_dagster.transport.failures import CatalogError
 
@@ -48,6 +50,9 @@ class Publication:
                     yield future.result()
             finally:
                 cancelled.set()
+
+    def left_live(self) -> list[Notice]:
+        return left_live(self.effective, live_shares(self._store, self.effective.org))
 
     def retire(self, target: Target) -> TargetReport:
         return self._job(target, threading.Event()).retire()
@@ -81,11 +86,13 @@ def publish(
     catalogs: Collection[str] | None = None,
     *,
     allow_mass_retire: bool = False,
+    allow_widening: bool = False,
 ) -> Report:
     """Publish in this process, without Dagster."""
     publication = Publication(OrgLoader(org), store)
     targets = publishable(publication.effective, catalogs)
-    return Report.of(publication.publish(targets, Options(allow_mass_retire=allow_mass_retire)))
+    options = Options(allow_mass_retire=allow_mass_retire, allow_widening=allow_widening)
+    return Report.of(publication.publish(targets, options))
 
 
 def retire(org: Org, store: Store, catalog: str, progress: Progress = silently) -> Report:

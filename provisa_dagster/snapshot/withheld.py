@@ -20,6 +20,7 @@ class Cause(StrEnum):
     PARAMETER = "a parameter, not data"
     NAMES_WITHHELD = "names something withheld"
     NOTHING_PUBLISHED = "has nothing that is published"
+    UNSHAREABLE = "cannot be shared"
 
 
 @dataclass(frozen=True)

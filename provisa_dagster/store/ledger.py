@@ -1,6 +1,6 @@
 """What we have published to one catalog: where, which items, and how much it showed."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -59,6 +59,15 @@ class Ledger:
     def exposure(self) -> dict[str, Any]:
         statement = select(targets.c.exposure).where(self._at_site)
         return self._store.run(lambda connection: connection.scalar(statement)) or {}
+
+    def unshared(self) -> dict[str, str] | None:
+        """What has been kept out of its shares; None if the store has no record."""
+        statement = select(targets.c.unshared).where(self._at_site)
+        return self._store.run(lambda connection: connection.scalar(statement))
+
+    def remember_unshared(self, unshared: Mapping[str, str]) -> None:
+        statement = update(targets).where(self._own(targets)).values(unshared=dict(unshared))
+        self._store.run(lambda connection: connection.execute(statement))
 
     def claim(self) -> Site | None:
         """Make this the catalog's site. Returns the one it had before, whose bindings are void."""

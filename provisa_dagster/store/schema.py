@@ -25,6 +25,7 @@ targets = Table(
     Column("namespace", Text, nullable=False),
     Column("revision", Text),
     Column("exposure", JSON),
+    Column("unshared", JSON),
     UniqueConstraint("address", "namespace", name="provisa_targets_site"),
 )
 

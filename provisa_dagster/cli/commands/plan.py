@@ -3,8 +3,8 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from provisa_dagster.cli.arguments import add_catalogs, add_model, org_of
-from provisa_dagster.cli.output import Exit, complain, say_json, write
-from provisa_dagster.cli.plan_text import plan_markdown, plan_text
+from provisa_dagster.cli.output import Exit, complain, say, say_json, warn, write
+from provisa_dagster.cli.plan_text import plan_markdown, plan_sql, plan_text
 from provisa_dagster.cli.progress import progress_bars
 from provisa_dagster.orgs.earlier import load_earlier
 from provisa_dagster.orgs.effective import load_org
@@ -23,6 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     form = parser.add_mutually_exclusive_group()
     form.add_argument("--json", action="store_true", help="every item with its body, as JSON")
     form.add_argument("--markdown", action="store_true", help="for a pull request comment")
+    form.add_argument("--sql", action="store_true", help="only what a warehouse would be sent")
     parser.add_argument("--all", action="store_true", help="shorten no list")
     parser.add_argument(
         "--fail-on-widening",
@@ -36,6 +37,10 @@ def run(arguments: Namespace) -> Exit:
         plan = _plan(arguments)
     if arguments.json:
         say_json(plan.document())
+    elif arguments.sql:
+        warn(each for target in plan.targets for each in target.waiting)
+        warn(plan.warnings)
+        say(plan_sql(plan))
     elif arguments.markdown:
         write(plan_markdown(plan, everything=arguments.all).encode())
     else:

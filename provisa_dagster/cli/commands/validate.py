@@ -4,6 +4,7 @@ from provisa_dagster.cli.arguments import add_model, org_of
 from provisa_dagster.cli.output import Exit, plural, say, warn
 from provisa_dagster.cli.progress import progress_bars
 from provisa_dagster.orgs.effective import load_org
+from provisa_dagster.publish.live_shares import left_live_by_the_store
 from provisa_dagster.publish.review import review
 
 
@@ -14,7 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> Exit:
     with progress_bars("Reading the model"):
         effective = load_org(org_of(arguments))
-        warnings = review(effective)
+        warnings = [*review(effective), *left_live_by_the_store(effective)]
     warn(warnings)
     counts = (
         plural(len(effective.model.tables), "table"),
