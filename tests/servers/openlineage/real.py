@@ -1,18 +1,17 @@
 """The real Marquez over a throw-away PostgreSQL."""
 
 import json
-import os
 import shutil
 import subprocess
 import tempfile
 import time
 from contextlib import contextmanager, suppress
-from functools import cache
 from pathlib import Path
 
 import httpx
 
 from tests.servers import postgres
+from tests.servers.artifacts import ask_maven, server_folder
 from tests.servers.harness import NotAvailable, settings_for
 from tests.servers.view import observer
 
@@ -20,39 +19,14 @@ ARTIFACT = "io.github.marquezproject:marquez-api:0.51.1"
 _START_SECONDS = 240
 
 
-def _jar_folder():
-    user_cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    servers = os.environ.get("PROVISA_TEST_SERVERS") or user_cache / "provisa-dagster" / "servers"
-    return Path(servers).resolve() / "marquez" / "lib"
-
-
 def obtain():
     postgres.binaries()
     if not shutil.which("java"):
         raise NotAvailable("Marquez needs Java 17 or later, and `java` is not on the PATH")
-    jars = _jar_folder()
-    if not any(jars.glob("*.jar")) and (refusal := _ask_maven(jars)):
+    jars = server_folder("marquez") / "lib"
+    if not any(jars.glob("*.jar")) and (refusal := ask_maven(ARTIFACT, jars)):
         raise NotAvailable(f"{refusal}; put Marquez's jars in {jars} to use them instead")
     return jars
-
-
-@cache
-def _ask_maven(jars):
-    """Why the maker's jar, which holds all it needs, could not be fetched; None if it was."""
-    if not shutil.which("mvn"):
-        return "`mvn` is not on the PATH"
-    copy = ["dependency:copy", f"-Dartifact={ARTIFACT}", f"-DoutputDirectory={jars}"]
-    with tempfile.TemporaryDirectory() as no_project:
-        done = subprocess.run(
-            ["mvn", "--batch-mode", "--quiet", *copy],
-            cwd=no_project,
-            capture_output=True,
-            text=True,
-        )
-    if done.returncode == 0:
-        return None
-    errors = [line for line in done.stdout.splitlines() if "ERROR" in line] or [done.stderr]
-    return f"Maven could not fetch {ARTIFACT}: {errors[0]}"
 
 
 def _configuration(port, database):
