@@ -1,0 +1,1 @@
+"""What the Google Cloud providers share: their settings, sign-in and labels."""
