@@ -6,7 +6,7 @@ from provisa_dagster.catalogs.datahub import kinds, shapes, urns
 from provisa_dagster.catalogs.datahub.shapes import stated
 from provisa_dagster.catalogs.protocol import Body, Item
 from provisa_dagster.names import mentions
-from provisa_dagster.snapshot.types import Column, Part, Relationship, Snapshot, Table
+from provisa_dagster.snapshot.types import Column, Part, Relationship, Signal, Snapshot, Table
 from provisa_dagster.standards.sql_types import Family, parse_sql_type
 
 _TYPES: dict[Family, str] = {
@@ -37,6 +37,9 @@ class Datasets:
             table.name: names.dataset(table, snapshot.source_named[table.source].type)
             for table in snapshot.tables
         }
+        self._signals: dict[tuple[str, str | None], list[Signal]] = {}
+        for signal in snapshot.signals:
+            self._signals.setdefault((signal.table, signal.column), []).append(signal)
         self._terms: dict[str, dict[str | None, list[str]]] = {}
         for term in snapshot.terms:
             on_columns = ((each.table, each.column) for each in term.columns)
@@ -142,12 +145,10 @@ class Datasets:
         return stated(description=column.description, **self._labels(table, column.name, column))
 
     def _labels(self, table: Table, column: str | None, tagged: Table | Column) -> Body:
-        signals = self._snapshot.signals_by_table.get(table.name, ())
+        signals = self._signals.get((table.name, column), ())
         terms = self._terms.get(table.name, {}).get(column, ())
         return {
-            "globalTags": shapes.global_tags(
-                self._names, tagged.tags, (each for each in signals if each.column == column)
-            ),
+            "globalTags": shapes.global_tags(self._names, tagged.tags, signals),
             "glossaryTerms": stated(terms=[{"urn": self._names.term(name)} for name in terms]),
         }
 

@@ -65,7 +65,7 @@ def _term(term: Term, links: _Links, names: Urns) -> Item:
         mentions.term(term.name),
         *(mentions.term(other) for _, other in links),
         *(mentions.term(relation.to) for relation in term.relations),
-        *map(mentions.domain, term.domains),
+        *(mentions.domain(domain) for domain in term.domains if domain != "*"),
     )
     body = {"urn": urn, "aspects": aspects}
     return Item(urn, kinds.TERM, body, term.name, frozenset(named), needs=(node,))

@@ -124,3 +124,13 @@ def test_the_environments_are_datahubs():
 def test_the_fake_refuses_what_the_published_schemas_do(aspect, value):
     with pytest.raises(Refusal):
         schemas.check_aspect(aspect, value)
+
+
+def test_the_parts_of_a_json_column_are_nested_fields_that_displace_no_column(datahub):
+    parts = [{"name": name, "type": "string", "visible_to": ["*"]} for name in ("city", "zip")]
+    columns = [column("address", "json", object_fields=parts), column("address.zip")]
+    table = datahub.model.add_table("depots", columns)
+    datahub.publish()
+    paths = [field["fieldPath"] for field in aspects(datahub, table)["schemaMetadata"]["fields"]]
+    assert paths == ["address", "address.zip", "address.city", "address.zip_"]
+    assert datahub.columns(table) == ["address", "address.zip"]

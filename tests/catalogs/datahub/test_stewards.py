@@ -143,3 +143,20 @@ def test_a_table_that_a_steward_soft_deleted_is_still_emptied_when_withheld(data
     datahub.model.hide(CUSTOMERS)
     datahub.publish()
     assert "birth_year" not in datahub.text()
+
+
+def test_a_class_term_comes_and_goes_beside_a_stewards_term(datahub):
+    datahub.model.table(STORES)["alias"] = "branch"
+    edges = [{"to": "city", "rel_type": "RELATED_TO"}]
+    branch = {"name": "branch", "definition": "A shop.", "domains": ["*"], "edges": edges}
+    datahub.model["glossary_terms"].append(branch)
+    datahub.publish()
+    urn = datahub.view.urn_of(STORES)
+    (ours,) = datahub.view.aspects(urn)["glossaryTerms"]["terms"]
+    info = datahub.view.aspects(ours["urn"])["glossaryTermInfo"]
+    assert (info["name"], info["customProperties"]["provisaRole"]) == ("branch", "class")
+    theirs = {"urn": "urn:li:glossaryTerm:retail"}
+    datahub.view.append(urn, "glossaryTerms", "terms", theirs)
+    datahub.model["glossary_terms"].remove(branch)
+    datahub.publish()
+    assert datahub.view.aspects(urn)["glossaryTerms"]["terms"] == [theirs]
