@@ -1,0 +1,1 @@
+"""Publishes to OpenMetadata over its REST API."""

@@ -1,0 +1,249 @@
+"""OpenMetadata as its users see it, through its REST API."""
+
+import html
+import json
+import re
+from urllib.parse import quote, unquote
+
+from tests.servers.openmetadata.rules import quoted
+from tests.servers.view import (
+    CatalogView,
+    Column,
+    Edge,
+    Product,
+    Relationship,
+    Signal,
+    Table,
+    observer,
+)
+
+TABLE_FIELDS = "columns,tags,owners,domains,dataProducts,extension,tableConstraints"
+_RESERVED = {"colon": "::", "arrow": ">", "quote": '"', "reserved": "__reserved__"}
+_GROUPS = ("Classes", "Properties", "Concepts")
+
+
+def parts(fqn):
+    """The names in an FQN, as the model spells them."""
+    names = (name.strip('"') for name in re.findall(r'"[^"]*"|[^.]+', fqn))
+    return [re.sub(r"__reserved__([a-z]+)__", lambda x: _RESERVED[x[1]], name) for name in names]
+
+
+def shown_text(entity):
+    text = entity.get("description")
+    return html.unescape(text.replace("<!-- -->", "")) if text else None
+
+
+class Account:
+    """Someone who works in the catalog with a token of their own."""
+
+    def __init__(self, endpoint, token, **options):
+        base = re.sub(r"(/api(/v1)?)?/*$", "/api/v1/", endpoint, count=1)
+        self.http = observer(base, headers={"Authorization": f"Bearer {token}"}, **options)
+
+    def call(self, method, path, **options):
+        response = self.http.request(method, path, **options)
+        assert response.is_success, f"{method} {path}: {response.status_code} {response.text}"
+        return response.json() if response.content else None
+
+    def get(self, route, fqn, fields=""):
+        query = {"fields": fields, "include": "all"}
+        return self.call("GET", f"{route}/name/{quote(fqn, safe='')}", params=query)
+
+    def listed(self, route, **query):
+        page = self.call("GET", route, params={"limit": 1000, **query})
+        after = page["paging"].get("after")
+        return page["data"] + (self.listed(route, **query | {"after": after}) if after else [])
+
+    def put(self, route, **request):
+        return self.call("PUT", route, json=request)
+
+    def patch(self, route, entity, path, value=None, op="add"):
+        patch = [{"op": op, "path": path, **({} if op == "remove" else {"value": value})}]
+        headers = {"Content-Type": "application/json-patch+json"}
+        content = json.dumps(patch)
+        return self.call("PATCH", f"{route}/{entity['id']}", content=content, headers=headers)
+
+    def label(self, table, path, fqn, source="Classification"):
+        label = {"tagFQN": fqn, "source": source, "labelType": "Manual", "state": "Confirmed"}
+        self.patch("tables", table, f"{path}/tags/-", label)
+
+    def new_tag(self, name):
+        self.put("classifications", name="Stewardship", description="Made by stewards.")
+        tag = self.put("tags", name=name, classification="Stewardship", description=name)
+        return tag["fullyQualifiedName"]
+
+    def new_schema(self, service, database, schema):
+        service = self.put("services/databaseServices", name=service, serviceType="CustomDatabase")
+        database = self.put("databases", name=database, service=service["fullyQualifiedName"])
+        schema = self.put("databaseSchemas", name=schema, database=database["fullyQualifiedName"])
+        return schema["fullyQualifiedName"]
+
+    def upstream(self, table):
+        query = {"upstreamDepth": 1, "downstreamDepth": 0}
+        graph = self.call("GET", f"lineage/table/{table['id']}", params=query)
+        return [edge.get("lineageDetails", {}) for edge in graph.get("upstreamEdges", ())]
+
+
+class OpenMetadataView(CatalogView):
+    def __init__(self, place):
+        super().__init__(place)
+        catalog = place.catalog
+        trust = {"verify": catalog["ca_bundle"]} if "ca_bundle" in catalog else {}
+        token = catalog.get("token") or catalog["api_key"]
+        self.api = Account(catalog["endpoint"], token, **trust)
+
+    def close(self):
+        self.api.http.close()
+
+    def tables(self):
+        return [self._table(table) for table in self._tables()]
+
+    def text(self):
+        tables = self._tables(include="all")
+        held = [*tables, *(x for t in tables if not t["deleted"] for x in self.api.upstream(t))]
+        for route, fields in (
+            ("services/databaseServices", "tags"),
+            ("databases", ""),
+            ("databaseSchemas", ""),
+            ("domains", "owners"),
+            ("dataProducts", "owners,domains,tags"),
+            ("classifications", ""),
+            ("tags", ""),
+            ("glossaries", ""),
+            ("glossaryTerms", "relatedTerms,extension"),
+            ("dataContracts", ""),
+        ):
+            held += self._ours(route, fields=fields, include="all")
+        # A change description is the difference from a past version.
+        current = [{k: v for k, v in x.items() if "hangeDescription" not in k} for x in held]
+        return unquote(html.unescape(json.dumps(current, ensure_ascii=False)))
+
+    def lineage(self):
+        return [
+            Edge(*_column_at(source), *_column_at(entry["toColumn"]))
+            for table in self._tables()
+            for details in self.api.upstream(table)
+            for entry in details.get("columnsLineage", ())
+            for source in entry["fromColumns"]
+        ]
+
+    def relationships(self):
+        return [
+            Relationship(_name(table), each.get("target"))
+            for table in self._tables()
+            for each in _property(table, "provisaRelationships", [])
+        ]
+
+    def terms(self):
+        terms = self._ours("glossaryTerms")
+        return [term["displayName"] for term in terms if term["name"] not in _GROUPS]
+
+    def products(self):
+        held = [(_name(t), x["id"]) for t in self._tables() for x in t.get("dataProducts", ())]
+        return [
+            Product(
+                product["name"].removeprefix(f"{self.place.namespace}_"),
+                frozenset(name for name, product_id in held if product_id == product["id"]),
+            )
+            for product in self._ours("dataProducts")
+        ]
+
+    def contracts(self):
+        contracts = self._ours("dataContracts")
+        return [self.api.call("GET", f"dataContracts/{each['id']}/odcs") for each in contracts]
+
+    def add_tag(self, table, tag):
+        self.api.label(self.entity(table), "", self.api.new_tag(tag))
+
+    def add_owner(self, table, owner):
+        user = self.api.put("users", name=owner, email=f"{owner}@example.com")
+        self.api.patch(
+            "tables", self.entity(table), "/owners", [{"id": user["id"], "type": "user"}]
+        )
+
+    def edit_description(self, table, description):
+        self.api.patch("tables", self.entity(table), "/description", description)
+
+    def remove_tag(self, table, tag):
+        entity = self.entity(table)
+        index = [parts(label["tagFQN"])[-1] for label in entity["tags"]].index(tag)
+        self.api.patch("tables", entity, f"/tags/{index}", op="remove")
+
+    def delete_table(self, table):
+        self.api.call("DELETE", f"tables/{self.entity(table)['id']}", params={"recursive": True})
+
+    def create_unmarked(self, table, description):
+        source, schema, name = table.split(".")
+        schema = self.api.new_schema(f"{self.place.namespace}_{source}", source, schema)
+        columns = [{"name": "theirs", "dataType": "INT"}]
+        self.api.put(
+            "tables", name=name, databaseSchema=schema, description=description, columns=columns
+        )
+
+    def entity(self, table):
+        source, *rest = table.split(".", 2)
+        fqn = ".".join(map(quoted, (f"{self.place.namespace}_{source}", source, *rest)))
+        return self.api.get("tables", fqn, TABLE_FIELDS)
+
+    def _ours(self, route, **query):
+        prefixes = (f"{self.place.namespace}_", f"provisa_{self.place.namespace}")
+        listed = self.api.listed(route, **query)
+        return [x for x in listed if parts(x["fullyQualifiedName"])[0].startswith(prefixes)]
+
+    def _tables(self, **query):
+        return [
+            table
+            for database in self._ours("databases", **query)
+            for table in self.api.listed(
+                "tables", database=database["fullyQualifiedName"], fields=TABLE_FIELDS, **query
+            )
+        ]
+
+    def _table(self, table):
+        columns = {parts(quoted(column["name"]))[0]: column for column in table["columns"]}
+        stated = _property(table, "provisaGovernance", {}).get("signals", ())
+        labelled = {
+            (name, signal)
+            for name, holder in {None: table, **columns}.items()
+            for signal in self._labels(holder, signals=True)
+        }
+        assert labelled == {(each.get("column"), each["signal"]) for each in stated}
+        return Table(
+            _name(table),
+            table["id"],
+            shown_text(table),
+            tuple(
+                Column(name, column["dataTypeDisplay"], shown_text(column), self._labels(column))
+                for name, column in columns.items()
+            ),
+            tuple(
+                Signal(
+                    each["signal"],
+                    each["ruleId"],
+                    frozenset(each["restrictedRoles"]),
+                    frozenset(each["exemptRoles"]),
+                    each.get("column"),
+                )
+                for each in stated
+            ),
+            self._labels(table),
+            tuple(each["name"] for each in table["owners"] if not each.get("inherited")),
+        )
+
+    def _labels(self, holder, signals=False):
+        tags = (parts(x["tagFQN"]) for x in holder.get("tags", ()) if x["source"] != "Glossary")
+        return tuple(x[-1] for x in tags if (x[0] == f"{self.place.namespace}_signals") == signals)
+
+
+def _name(table):
+    return ".".join(parts(table["fullyQualifiedName"])[1:])
+
+
+def _column_at(fqn):
+    *table, column = parts(fqn)[1:]
+    return ".".join(table), column
+
+
+def _property(table, name, default):
+    text = (table.get("extension") or {}).get(name)
+    return json.loads(text) if text else default
