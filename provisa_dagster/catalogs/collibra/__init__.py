@@ -1,0 +1,1 @@
+"""Collibra: import jobs to write, and the core REST API to read and remove."""
