@@ -63,7 +63,7 @@ class Assets:
             self.erase(lambda key, _: key in found)
             yield from map(Outcome, found)
         else:
-            yield from self._apply({k: self._retirement(k, a) for k, a in found.items()}, {})
+            yield from self._apply({k: self._retirement(a) for k, a in found.items()}, {})
 
     def erase(self, chosen: Callable[[str, Asset], bool]) -> None:
         """Delete these of ours, and the retired ones whose names start with theirs.
@@ -113,8 +113,8 @@ class Assets:
         mark = Mark(owner.org, owner.community, *about)
         return self._comparer.of_asset(asset or Asset(body["name"], body["domain"]), body, mark)
 
-    def _retirement(self, key: str, asset: Asset) -> Change:
-        assert asset.mark is not None, key
+    def _retirement(self, asset: Asset) -> Change:
+        assert asset.mark is not None
         mark = replace(asset.mark, mentions=(), stated=(), retired=True)
         return self._comparer.of_retirement(asset, mark)
 

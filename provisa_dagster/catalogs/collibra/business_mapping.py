@@ -19,7 +19,7 @@ _TERM_RELATIONS = {
 def domain_items(snapshot: Snapshot) -> Iterator[Item | Skipped]:
     for domain_id in dict.fromkeys([*snapshot.domain_named, *(t.domain for t in snapshot.tables)]):
         domain = snapshot.domain_named.get(domain_id)
-        yield _domain(names.table_domain(domain_id), words.DICTIONARY, domain_id, domain)
+        yield from _domain(names.table_domain(domain_id), words.DICTIONARY, domain_id, domain)
         if domain:
             yield from items.unaddressed(domain_id, {words.STEWARD: domain.stewards})
 
@@ -27,7 +27,9 @@ def domain_items(snapshot: Snapshot) -> Iterator[Item | Skipped]:
 def product_items(snapshot: Snapshot) -> Iterator[Item | Skipped]:
     for domain_id in dict.fromkeys(product.domain for product in snapshot.products):
         domain = snapshot.domain_named.get(domain_id)
-        yield _domain(names.product_domain(domain_id), words.PRODUCT_CATALOG, domain_id, domain)
+        yield from _domain(
+            names.product_domain(domain_id), words.PRODUCT_CATALOG, domain_id, domain
+        )
     for product in snapshot.products:
         holders = {words.OWNER: product.owners, words.TEAM: product.team}
         yield _product(product, holders)
@@ -44,13 +46,14 @@ def glossary_items(snapshot: Snapshot) -> Iterator[Item]:
             yield _term_links(snapshot, term)
 
 
-def _domain(name: str, domain_type: str, domain_id: str, domain: Domain | None) -> Item:
-    named = [mentions.domain(domain_id)]
-    if domain is None:
-        return items.domain(name, domain_type, "", named)
-    facts = items.facts({"URI": domain.uri, "Parent": domain.parent, "Steward": domain.steward})
-    description = f"{domain.description}\n\n{facts}".strip()
-    return items.domain(name, domain_type, description, named, {words.STEWARD: domain.stewards})
+def _domain(name: str, domain_type: str, domain_id: str, domain: Domain | None) -> Iterator[Item]:
+    description = ""
+    if domain:
+        facts = {"URI": domain.uri, "Parent": domain.parent, "Steward": domain.steward}
+        description = f"{domain.description}\n\n{items.facts(facts)}".strip()
+    item = items.domain(name, domain_type, description, [mentions.domain(domain_id)])
+    yield item
+    yield items.stewards(item, {words.STEWARD: domain.stewards if domain else ()})
 
 
 def _product(product: Product, holders: items.Holders) -> Item:

@@ -1,9 +1,10 @@
 """The client of one Collibra tenant. All items share a lock, so one batch runs at a time."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 
-from provisa_dagster.catalogs.collibra import kinds, readiness
+from provisa_dagster.catalogs.collibra import kinds, names, readiness
 from provisa_dagster.catalogs.collibra.api import Api
 from provisa_dagster.catalogs.collibra.assets import Assets
 from provisa_dagster.catalogs.collibra.marks import Owner
@@ -41,7 +42,10 @@ class CollibraClient:
             return map(self._places.write_community, items)
         if items[0].kind == kinds.DOMAIN:
             return self._places.write_domains(items)
-        return self._assets.write(items)
+        if items[0].kind == kinds.STEWARDS:
+            places = self._places
+            return self._api.each(lambda i: places.set_stewards(i.key, i.body["holders"]), items)
+        return map(_naming_its_column, self._assets.write(items))
 
     def retire(self, bindings: Sequence[Binding], *, withheld: bool) -> Iterable[Outcome]:
         if bindings[0].kind == kinds.COMMUNITY:
@@ -50,7 +54,9 @@ class CollibraClient:
             ]
         if bindings[0].kind == kinds.DOMAIN:
             return (self._places.retire_domain(each, withheld=withheld) for each in bindings)
-        return self._assets.retire(bindings, withheld=withheld)
+        if bindings[0].kind == kinds.STEWARDS:
+            return (self._places.set_stewards(each.key, {}) for each in bindings)
+        return map(_naming_its_column, self._assets.retire(bindings, withheld=withheld))
 
     @cached_property
     def _tenant(self) -> Tenant:
@@ -63,3 +69,9 @@ class CollibraClient:
     @cached_property
     def _places(self) -> Places:
         return Places(self._tenant, self._assets)
+
+
+def _naming_its_column(outcome: Outcome) -> Outcome:
+    """A column is reported under its table, so that a blocked table is one error."""
+    column = outcome.message and names.column_in(outcome.key)
+    return replace(outcome, message=f"column {column}: {outcome.message}") if column else outcome

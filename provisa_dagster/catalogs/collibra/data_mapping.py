@@ -122,7 +122,7 @@ def _columns(table: Table, signals: dict[str | None, list[Signal]]) -> Iterator[
             "column",
             names.column(table, column.name),
             shown_as=column.alias or column.name,
-            reported_as=f"{table.name}.{column.name}",
+            reported_as=table.name,
             asset_type=words.COLUMN,
             in_domain=domain,
             mentions=mentions.table_with_columns(table.name, [column.name]),
@@ -192,7 +192,7 @@ def _lineage(snapshot: Snapshot, view: Table) -> Iterator[Item]:
         yield items.aspect(
             "lineage",
             names.column(view, target.column),
-            reported_as=f"{view.name}.{target.column}",
+            reported_as=view.name,
             mentions=column_mentions([target, *(edge.source for edge in edges)]),
             attributes={words.TRANSFORMS: "\n".join(transforms)},
             links={words.FEEDS: [column_key(snapshot, edge.source) for edge in edges]},

@@ -1,4 +1,4 @@
-"""The three shapes of item: a domain, an asset, and an aspect of an asset. Pure."""
+"""The shapes of item: a place, a domain's stewards, an asset, and an aspect of one. Pure."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -17,23 +17,22 @@ def community(name: str) -> Item:
     return Item(kinds.COMMUNITY, kinds.COMMUNITY, {"name": name}, name, locks=kinds.LOCKS)
 
 
-def domain(
-    name: str,
-    domain_type: str,
-    description: str,
-    mentions: Iterable[str] = (),
-    holders: Holders | None = None,
-) -> Item:
-    body = {"name": name, "type": domain_type, "description": description}
+def domain(name: str, domain_type: str, description: str, mentions: Iterable[str] = ()) -> Item:
     return Item(
         names.key(kinds.DOMAIN, name),
         kinds.DOMAIN,
-        {**body, "holders": _addresses(holders or {})},
+        {"name": name, "type": domain_type, "description": description},
         name,
         frozenset(mentions),
         needs=(kinds.COMMUNITY,),
         locks=kinds.LOCKS,
     )
+
+
+def stewards(of: Item, holders: Holders) -> Item:
+    """Apart from their domain, whose failure would block every table in it."""
+    key, body = names.key(kinds.STEWARDS, of.asset), {"holders": _addresses(holders)}
+    return Item(key, kinds.STEWARDS, body, of.asset, of.mentions, (of.key,), locks=kinds.LOCKS)
 
 
 def asset(

@@ -11,6 +11,7 @@ from provisa_dagster.catalogs.collibra import vocabulary as words
 
 COMMUNITY = "community"
 DOMAIN = "domain"
+STEWARDS = "stewards"
 LOCKS = ("collibra",)
 """Two import jobs must not touch one asset or relation, so only one runs at a time."""
 

@@ -3,7 +3,7 @@
 import html
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 _DOMAIN_MARK = re.compile(r"(Published|Retired) by Provisa for the org (.+)\.$")
@@ -34,9 +34,9 @@ class Mark:
     @classmethod
     def read(cls, text: str) -> Self | None:
         try:
-            fields = json.loads(text)
-            return cls(**{k: tuple(v) if isinstance(v, list) else v for k, v in fields.items()})
-        except (ValueError, TypeError, AttributeError):
+            mark = cls(**json.loads(text))
+            return replace(mark, mentions=tuple(mark.mentions), stated=tuple(mark.stated))
+        except (ValueError, TypeError):
             return None
 
 

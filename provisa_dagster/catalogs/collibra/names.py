@@ -67,6 +67,12 @@ def split_key(item_key: str) -> tuple[str, str]:
     return kind, name
 
 
+def column_in(item_key: str) -> str | None:
+    """The column that an item is about, if any."""
+    parts = split_key(item_key)[1].split(">")
+    return unquote(parts[3].removesuffix("(column)")) if parts[3:] else None
+
+
 def _fitted(name: str, longest: int) -> str:
     return name if len(name) <= longest else f"{name[: longest - 13]}_{_digest(name)}"
 

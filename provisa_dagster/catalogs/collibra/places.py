@@ -6,6 +6,7 @@ from provisa_dagster.catalogs.collibra import kinds, names
 from provisa_dagster.catalogs.collibra import vocabulary as words
 from provisa_dagster.catalogs.collibra.assets import Assets
 from provisa_dagster.catalogs.collibra.marks import as_html, domain_mark, from_html
+from provisa_dagster.catalogs.collibra.people import Holders
 from provisa_dagster.catalogs.collibra.tenant import Tenant
 from provisa_dagster.catalogs.collibra.vocabulary import Row
 from provisa_dagster.catalogs.protocol import Binding, Item, Outcome, Status
@@ -67,9 +68,22 @@ class Places:
                 yield Outcome.failed(item.key, error)
         failures = self._tenant.importer.run(commands)
         yield from (Outcome.failed(key, error) for key, error in failures.items())
+        ours = [item for item in ours if item.key not in failures]
         if commands:
             self._tenant.reader.refresh_domains(self._held)
-        yield from self._tenant.api.each(self._staff, [i for i in ours if i.key not in failures])
+            if unseen := [i.asset for i in ours if i.asset not in self._held.domains]:
+                raise Unavailable(f"{unseen[0]} was imported, but this account cannot see it")
+        yield from (Outcome(item.key) for item in ours)
+
+    def set_stewards(self, key: str, holders: Holders) -> Outcome:
+        domain = self._held.domains.get(names.split_key(key)[1])
+        if domain is None or self._org_of(domain) != self._owner.org:
+            return Outcome(key)
+        try:
+            warnings = self._tenant.people.assign("Domain", domain["id"], [words.STEWARD], holders)
+        except (Refused, Unavailable) as error:
+            return Outcome.failed(key, error)
+        return Outcome(key, message="; ".join(warnings))
 
     def retire_domain(self, binding: Binding, *, withheld: bool) -> Outcome:
         """Deleting a domain deletes its assets, so only an empty one goes."""
@@ -106,20 +120,6 @@ class Places:
             "identifier": identifier,
             "description": as_html(description),
         }
-
-    def _staff(self, item: Item) -> Outcome:
-        try:
-            domain = self._held.domains.get(item.body["name"])
-            if domain is None:
-                raise Unavailable("the domain was imported, but this account cannot see it")
-            holders = item.body["holders"]
-            warnings = self._tenant.people.assign("Domain", domain["id"], [words.STEWARD], holders)
-        except (Refused, Unavailable) as error:
-            # The domain itself stands, and failing it would block every table in it.
-            if domain is not None:
-                return Outcome(item.key, message=f"its stewards could not be set: {error}")
-            return Outcome.failed(item.key, error)
-        return Outcome(item.key, message="; ".join(warnings))
 
 
 def _description(domain: Row) -> str:
