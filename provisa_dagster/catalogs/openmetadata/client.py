@@ -16,7 +16,7 @@ from provisa_dagster.catalogs.openmetadata.marks import Owner, table_mark
 from provisa_dagster.catalogs.openmetadata.tables import Tables
 from provisa_dagster.catalogs.openmetadata.term_relations import TermRelations
 from provisa_dagster.catalogs.protocol import Binding, Bindings, Health, Item, Outcome, Skipped
-from provisa_dagster.transport.failures import CatalogError, Refused
+from provisa_dagster.transport.failures import CatalogError, Refused, Unavailable
 
 _OLDEST_VERSION = (2, 0, 3)
 _TABLE_KINDS = (names.TABLE, names.ATTACHED)
@@ -72,16 +72,10 @@ class OpenMetadataClient:
 
     def retire(self, bindings: Sequence[Binding], *, withheld: bool) -> Iterator[Outcome]:
         for binding in bindings:
-            if binding.kind in _TABLE_KINDS:
-                yield self._tables.retire(binding, withheld=withheld)
-            elif binding.kind == names.CONTRACT:
-                yield self._contracts.retire(binding)
-            elif binding.kind == names.LINEAGE:
-                yield self._lineage.retire(binding)
-            elif binding.kind == names.TERM_RELATION:
-                yield self._relations.set(binding.key, related=False)
-            else:
-                yield self._leftovers.retire(binding, withheld=withheld)
+            try:
+                yield self._retire(binding, withheld)
+            except (Refused, Unavailable) as error:
+                yield Outcome.failed(binding.key, error)
 
     def owned(self) -> Iterator[Binding]:
         schemas = dict.fromkeys(self._locator.attached_schemas(self._attach.values()))
@@ -101,3 +95,14 @@ class OpenMetadataClient:
             if self._owner.marked(contracts.get(table["id"], {})):
                 key, named = names.link_key(names.CONTRACT, binding.key), binding.mentions
                 yield Binding(key, names.CONTRACT, binding.asset, None, None, named, (binding.key,))
+
+    def _retire(self, binding: Binding, withheld: bool) -> Outcome:
+        if binding.kind in _TABLE_KINDS:
+            return self._tables.retire(binding, withheld=withheld)
+        if binding.kind == names.CONTRACT:
+            return self._contracts.retire(binding)
+        if binding.kind == names.LINEAGE:
+            return self._lineage.retire(binding)
+        if binding.kind == names.TERM_RELATION:
+            return self._relations.set(binding.key, related=False)
+        return self._leftovers.retire(binding, withheld=withheld)

@@ -65,12 +65,20 @@ class Lineage:
 
     def owned(self, view: Body, tables: Mapping[str, Binding]) -> Iterator[Binding]:
         """`tables` are all of ours, by id."""
+        target = tables[view["id"]]
         for source_id, details in self._upstream(view).items():
-            if source_id in tables and self._owner.marked(details):
-                source, target = tables[source_id], tables[view["id"]]
+            if self._owner.marked(details) and (source := self._source(source_id, tables)):
                 ends = (source.key, target.key)
                 key, named = names.link_key(names.LINEAGE, *ends), source.mentions | target.mentions
                 yield Binding(key, names.LINEAGE, target.asset, mentions=named, needs=ends)
+
+    def _source(self, table_id: str, tables: Mapping[str, Binding]) -> Binding | None:
+        """An edge outlives its source when the view was soft-deleted as the source was retired."""
+        if table_id in tables:
+            return tables[table_id]
+        table = self._api.with_id(names.TABLE, table_id) or {}
+        name = table.get("fullyQualifiedName")
+        return Binding(f"{names.TABLE}:{name}", names.TABLE, name) if name else None
 
     def _upstream(self, view: Body) -> dict[str, Body]:
         """The details of each edge into it, by the id of the table it comes from."""

@@ -61,7 +61,11 @@ class Labeller:
         """The live labels, with ours made equal to the FQNs `wanted`."""
         kept = [each for each in live or () if each["tagFQN"] in wanted or not self._applied(each)]
         present = {each["tagFQN"] for each in kept}
-        return [*kept, *(self._label(name) for name in wanted if name not in present)]
+        merged = [*kept, *(self._label(name) for name in wanted if name not in present)]
+        if merged == list(live or ()):
+            return merged
+        # The server derives these from terms on each read. Sent back, they could outlive the term.
+        return [each for each in merged if each.get("labelType") != "Derived"]
 
     def _applied(self, label: Body) -> bool:
         return (

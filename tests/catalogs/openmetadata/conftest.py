@@ -1,0 +1,45 @@
+import pytest
+
+from tests.servers.openmetadata import HARNESS
+from tests.servers.openmetadata.fake import STEWARD, FakeOpenMetadata, FakeWithPersonalToken
+from tests.servers.openmetadata.view import Account
+
+pytest.register_assert_rewrite("tests.conformance.trial", "tests.publishing")
+
+from tests.conformance.trial import Trial  # noqa: E402
+
+with_either_token = pytest.mark.parametrize(
+    "fake", [FakeOpenMetadata, FakeWithPersonalToken], ids=["bot", "person"], indirect=True
+)
+
+
+@pytest.fixture
+def fake(request):
+    with getattr(request, "param", FakeOpenMetadata)() as server:
+        yield server
+
+
+@pytest.fixture
+def catalog(fake, tmp_path):
+    """The shop model, ready to publish to the fake."""
+    trial = Trial(tmp_path, HARNESS, fake.settings(), fake)
+    yield trial
+    trial.view.close()
+
+
+@pytest.fixture
+def sign_in(fake):
+    accounts = []
+
+    def account(name):
+        accounts.append(Account(fake.url, fake.token(name)))
+        return accounts[-1]
+
+    yield account
+    for each in accounts:
+        each.http.close()
+
+
+@pytest.fixture
+def steward(sign_in):
+    return sign_in(STEWARD)
