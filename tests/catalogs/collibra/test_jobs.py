@@ -59,8 +59,9 @@ def test_refused_columns_are_named_however_the_job_counts(
     refused = ["c2", "c3", "c5"]
     columns = [column(f"c{n}", description="unwelcome" * (f"c{n}" in refused)) for n in range(8)]
     table = tenant.model.add_table("mixed", columns)
-    errors = [(error.asset, error.message) for error in tenant.try_publish().errors]
-    assert sorted(errors) == [(table, f"column {name}: {REFUSED}") for name in refused]
+    (error,) = tenant.try_publish().errors
+    assert error.asset == table
+    assert sorted(error.message.split("; ")) == [f"column {name}: {REFUSED}" for name in refused]
     assert tenant.columns(table) == ["c0", "c1", "c4", "c6", "c7"]
 
 
