@@ -75,10 +75,14 @@ def assert_columns_arrived(catalog, except_in):
             column["name"]
             for column in stated[table.name]
             if unmarked(column["name"])
-            and not (column.get("masks") and catalog.can(Ability.SHARES_ROWS))
+            and not (is_protected(column) and catalog.can(Ability.SHARES_ROWS))
         ]
         held = sorted(column.name for column in table.columns)
         assert table.name in except_in or held == sorted(due), table.name
+
+
+def is_protected(column):
+    return column.get("masks") or not unmarked(json.dumps(column.get("object_fields")))
 
 
 def due_relationships(model, held):
