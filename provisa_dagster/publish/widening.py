@@ -18,12 +18,13 @@ from provisa_dagster.snapshot.withheld import Cause, Scoped
 Unshared = Mapping[str, str]
 """By mention, why each table or column has been kept out of a target's shares."""
 
-_FORGOTTEN = "forgotten"
+_FORGOTTEN, _DERIVED = "forgotten", "derived"
 _WHY_IT_WAITS = {
     "masked": "it is no longer masked for the role",
     "withheld_part": "no part of it is withheld from the role any more",
     "derived_from_protected": "what it derives from is no longer masked or withheld",
     "row_rule": "the row rule that kept it out of the share is gone",
+    _DERIVED: "it is new, and derives from something else that waits for consent",
     _FORGOTTEN: "it is not shared now, and the store has no record of why",
 }
 _REMEDY = (
@@ -52,7 +53,7 @@ def guarded_plan(
     unshared = {**known, **unshared_in(scoped.snapshot)}
     if consent or not widened:
         return Guarded(plan, {each: why for each, why in unshared.items() if each not in widened})
-    widened = _with_what_derives(widened, scoped.snapshot, _mentioned(bound.values()))
+    widened = _with_what_derives(widened, scoped.snapshot, shown - _mentioned(bound.values()))
     snapshot = replace(
         scoped.snapshot, tables=tuple(_held(table, widened) for table in scoped.snapshot.tables)
     )
@@ -72,9 +73,10 @@ def unshared_in(snapshot: Snapshot) -> Unshared:
 
 def unshared_beyond(live: Collection[Binding], provider: Provider, scoped: Scoped) -> Unshared:
     """For a store with no record: if the catalog has shares of ours, all that they lack."""
-    if not live:
+    shared = _mentioned(live)
+    if not any(map(mentions.is_data, shared)):
         return {}
-    lacking = _shown(make_plan(provider, scoped, {})) - _mentioned(live)
+    lacking = _shown(make_plan(provider, scoped, {})) - shared
     return dict.fromkeys(sorted(filter(mentions.is_data, lacking)), _FORGOTTEN)
 
 
@@ -101,7 +103,7 @@ def _with_unshareable_withheld(scoped: Scoped) -> Scoped:
     return replace(scoped, withheld={**scoped.withheld, **unshareable})
 
 
-def _with_what_derives(widened: Unshared, snapshot: Snapshot, shared: set[str]) -> Unshared:
+def _with_what_derives(widened: Unshared, snapshot: Snapshot, new: set[str]) -> Unshared:
     """A view that came as the rule went would show the same values by another road."""
     derived: dict[str, list[str]] = {}
     for edge in snapshot.lineage:
@@ -113,10 +115,10 @@ def _with_what_derives(widened: Unshared, snapshot: Snapshot, shared: set[str]) 
     reached, pending = dict(widened), list(widened)
     while pending:
         for each in derived.get(pending.pop(), ()):
-            if each not in reached and each not in shared:
-                reached[each] = "derived_from_protected"
+            if each not in reached:
+                reached[each] = _DERIVED
                 pending.append(each)
-    return reached
+    return {each: why for each, why in reached.items() if each in widened or each in new}
 
 
 def _held(table: Table, widened: Unshared) -> Table:

@@ -12,7 +12,7 @@ def live_shares(store: Store, org: str) -> dict[str, str]:
     statement = select(targets.c.catalog, targets.c.address).where(
         targets.c.org == org, targets.c.unshared.is_not(None), holding
     )
-    return store.run(lambda connection: dict(connection.execute(statement).tuples().all()))
+    return store.run(lambda connection: dict(connection.execute(statement).all()))
 
 
 def last_address(store: Store, org: str, catalog: str, provider: str) -> str | None:

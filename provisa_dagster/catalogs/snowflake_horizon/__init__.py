@@ -1,0 +1,1 @@
+"""Snowflake Horizon: a share and an organization listing for each data product."""
