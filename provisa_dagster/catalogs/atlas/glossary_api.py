@@ -77,7 +77,7 @@ class GlossaryApi:
         for group in chunks(assignments, _ASSIGNMENTS_PER_CALL):
             body = [{key: each[key] for key in ("guid", "relationshipGuid")} for each in group]
             path = f"/glossary/terms/{term}/assignedEntities"
-            self._api.call("PUT", path, json=body, idempotent=False)
+            self._api.call("PUT", path, json=body)
 
     def _read(self, path: str) -> Body | None:
         found: Body | None = self._api.call("GET", path, expect=dict, tolerate=[NO_SUCH_GUID])

@@ -67,7 +67,7 @@ class FakeAtlas(FakeServer):
         sent = {each["name"]: each for each in request.json()["classificationDefs"]}
         for name in sent:
             if not _TYPE_NAME.fullmatch(name):
-                raise AtlasError("400-00-025", f"{name}: invalid name")
+                raise AtlasError("400-00-019", f"{name}: invalid name")
             if name in self.state.classification_types:
                 raise AtlasError("409-00-001", f"Given type {name} already exists")
         self.state.classification_types |= {n: {"attributeDefs": []} | d for n, d in sent.items()}

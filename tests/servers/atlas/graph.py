@@ -194,7 +194,7 @@ class Graph:
             for end in ends:
                 in_call = numbered.get(end["guid"]) if "guid" in end else None
                 if (in_call["typeName"] if in_call else self._referred(end).type) not in types:
-                    raise AtlasError("400-00-075", f"{name} cannot lead to this type")
+                    raise AtlasError("400-00-036", f"{name} cannot lead to this type")
 
     def _referred(self, end):
         """By name, only what was there before the call is found."""
@@ -239,4 +239,4 @@ def _check_values(sent):
         raise AtlasError("400-00-01A", "userDescription is too long to index")
     for key, value in (sent.get("customAttributes") or {}).items():
         if not _CUSTOM_KEY.fullmatch(key) or len(value) > _LONGEST_CUSTOM_VALUE:
-            raise AtlasError("400-00-099", f"Invalid custom attribute {key}")
+            raise AtlasError("400-00-08E", f"Invalid custom attribute {key}")
