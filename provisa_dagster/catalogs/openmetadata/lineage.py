@@ -47,9 +47,14 @@ class Lineage:
         return Outcome(item.key, message=note if lacking else "")
 
     def retire(self, binding: Binding) -> Outcome:
-        source, view = map(self._locator.present, names.ends_in(binding.key))
+        source_key, view_key = names.ends_in(binding.key)
+        source, view = self._locator.present(source_key), self._locator.present(view_key)
         if not (source and view) or (source["id"], view["id"]) in self._written:
             return Outcome(binding.key)
+        is_copy = names.kind_in(view_key) == names.TABLE and self._owner.owns_table(view)
+        if is_copy and view.get("deleted"):
+            # Its edges cannot be read while it is deleted, and would come back with it.
+            view = self._api.restore(names.TABLE, view)
         details = self._upstream(view).get(source["id"])
         if details is None:
             return Outcome(binding.key)

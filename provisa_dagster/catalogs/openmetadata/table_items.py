@@ -16,8 +16,13 @@ from provisa_dagster.catalogs.openmetadata.glossary_items import term_key
 from provisa_dagster.catalogs.openmetadata.names import Naming, link_key, spell
 from provisa_dagster.catalogs.protocol import Body, Item
 from provisa_dagster.names import mentions
-from provisa_dagster.snapshot.types import Column, Edge, Part, Relationship, Snapshot, Table, Tag
+from provisa_dagster.snapshot.types import Column, Edge, Part, Snapshot, Table, Tag
 from provisa_dagster.standards.bitol import distinct, stated
+from provisa_dagster.standards.facts import (
+    mentioned_by_relationship,
+    relationship_facts,
+    signal_facts,
+)
 from provisa_dagster.standards.odcs import contract_document
 
 _TABLE_TYPES = {"table": "Regular", "view": "View", "materialized_view": "MaterializedView"}
@@ -61,7 +66,7 @@ def _table(snapshot: Snapshot, table: Table, terms: Terms, naming: Naming) -> It
     }
     for signal in snapshot.signals_by_table.get(table.name, ()):
         labels[signal.column].append(names.key_of(names.TAG, naming.signals, signal.signal))
-    relationships = snapshot.relationships_by_source.get(table.name, ())
+    relationships = [*map(relationship_facts, snapshot.relationships_by_source.get(table.name, ()))]
     key = naming.table_key(table)
     kind = names.kind_in(key)
     body = stated(
@@ -75,14 +80,14 @@ def _table(snapshot: Snapshot, table: Table, terms: Terms, naming: Naming) -> It
         domain=domain_key(snapshot, table.domain, naming),
         product=table.product and product_key(table.product, naming),
         provisaGovernance=_governance(snapshot, table, tagged),
-        provisaRelationships=[_relationship(each) for each in relationships],
+        provisaRelationships=relationships,
     )
     named = {
         *_own_mentions(table),
         mentions.domain(table.domain),
         *([mentions.product(table.product)] if table.product else []),
         *(mentions.term(name) for assigned in terms.values() for name in assigned),
-        *(mention for each in relationships for mention in _relationship_mentions(each)),
+        *(mention for each in relationships for mention in mentioned_by_relationship(each)),
     }
     path = names.names_in(names.fqn_in(key))
     earlier = [body["domain"], body.get("product"), *(k for each in labels.values() for k in each)]
@@ -112,11 +117,7 @@ def _governance(
     snapshot: Snapshot, table: Table, tagged: Mapping[str | None, Sequence[Tag]]
 ) -> Body:
     """What a label cannot say, since OpenMetadata never changes one that is already applied."""
-    signals = [
-        stated(signal=each.signal, column=each.column, ruleId=each.rule_id)
-        | {"restrictedRoles": list(each.restricted_roles), "exemptRoles": list(each.exempt_roles)}
-        for each in snapshot.signals_by_table.get(table.name, ())
-    ]
+    signals = [signal_facts(each) for each in snapshot.signals_by_table.get(table.name, ())]
     tags = [
         stated(tag=tag.label, column=column, reason=tag.reason, expiresOn=tag.expires_on)
         for column, assigned in tagged.items()
@@ -124,41 +125,6 @@ def _governance(
         if tag.reason or tag.expires_on
     ]
     return stated(uri=table.uri, signals=signals, tags=tags)
-
-
-def _relationship(relationship: Relationship) -> Body:
-    via = relationship.via
-    return stated(
-        id=relationship.id,
-        uri=relationship.uri,
-        kind=relationship.kind,
-        sourceColumns=list(relationship.source_columns),
-        target=relationship.target,
-        targetColumns=list(relationship.target_columns),
-        cardinality=relationship.cardinality,
-        alias=relationship.alias,
-        owner=relationship.owner,
-        version=relationship.version,
-        needsReview=relationship.needs_review,
-        tags=[tag.label for tag in relationship.tags],
-        via=via
-        and stated(
-            table=via.table,
-            sourceColumns=list(via.source_columns),
-            targetColumns=list(via.target_columns),
-            typeColumn=via.type_column,
-            typeValue=via.type_value,
-        ),
-    )
-
-
-def _relationship_mentions(relationship: Relationship) -> Iterator[str]:
-    yield mentions.relationship(relationship.id)
-    if relationship.target:
-        yield from mentions.table_with_columns(relationship.target, relationship.target_columns)
-    if via := relationship.via:
-        columns = filter(None, (*via.source_columns, *via.target_columns, via.type_column))
-        yield from mentions.table_with_columns(via.table, columns)
 
 
 def _edge(source: Table, view: Table, edges: Sequence[Edge], naming: Naming) -> Item:
