@@ -1,6 +1,6 @@
 """Arguments that several commands share."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from provisa_dagster.orgs.org import Org
 
@@ -27,6 +27,29 @@ def add_catalogs(parser: ArgumentParser) -> None:
         dest="catalogs",
         help="only this catalog (may be repeated)",
     )
+
+
+def add_listening(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--host",
+        default="127.0.0.1",
+        help="where the admin API listens (default 127.0.0.1; any other needs a token first)",
+    )
+    parser.add_argument("--port", type=port, default=8000, help="of the admin API (default 8000)")
+    parser.add_argument(
+        "--settings-read-only",
+        action="store_true",
+        help="refuse to save settings, for a team that keeps them in git",
+    )
+    parser.add_argument(
+        "--dagster-url", metavar="URL", help="where people reach Dagster's UI, for links to runs"
+    )
+
+
+def port(text: str) -> int:
+    if not (text.isdecimal() and 0 < int(text) < 2**16):
+        raise ArgumentTypeError("must be a number from 1 to 65535")
+    return int(text)
 
 
 def org_of(arguments: Namespace) -> Org:

@@ -20,6 +20,10 @@ _COMMANDS = {
     "publish": "make each catalog equal to the model, once",
     "retire": "retire all that was published to a catalog",
     "serve": "keep every org's catalogs current, with Dagster's daemon and UI",
+    "api": "serve the admin API and page alone, where Dagster is deployed separately",
+    "metadata": "`metadata export`: publish now, through a running server",
+    "tokens": "create, list and revoke the admin API's tokens",
+    "keys": "make or rotate the key that encrypts saved credentials",
     "notify": "tell a running server that an org's model has changed",
     "migrate": "bring the store's and Dagster's tables up to date",
 }

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from provisa_dagster.problems import KeyPath, Place, Problem
@@ -16,6 +16,8 @@ class Document:
     revision: str
     locate: Callable[[KeyPath], Place] = field(repr=False, compare=False)
     """Where a key was written, or else its nearest ancestor that was."""
+    trusted: Callable[[KeyPath], bool] = field(default=lambda _: True, repr=False, compare=False)
+    """Whether the operator wrote a key. The others are confined to what their org may reach."""
 
     @classmethod
     def of(cls, data: Mapping[str, Any], place: Place) -> "Document":
@@ -28,7 +30,10 @@ class Document:
 
     def only(self, *keys: str) -> "Document":
         kept = {key: self.data[key] for key in keys if key in self.data}
-        return Document(kept, self.revision, self.locate)
+        return replace(self, data=kept)
+
+    def untrusted(self) -> "Document":
+        return replace(self, trusted=lambda _: False)
 
 
 def digest(contents: Iterable[bytes | None]) -> str:

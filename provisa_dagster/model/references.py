@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 SECRETS_DIR = "PROVISA_DAGSTER_SECRETS_DIR"
@@ -93,3 +93,31 @@ class References:
                 f"The secret {name} cannot be read. "
                 f"Put it in a UTF-8 file of that name in ${SECRETS_DIR}."
             ) from None
+
+
+class ConfinedReferences(References):
+    """For text that the operator did not write. It reaches only what was set aside for its org."""
+
+    def __init__(self, org: str, allow_env: Collection[str]) -> None:
+        super().__init__(org)
+        self._allow_env = allow_env
+
+    def _value(self, reference: str, secrets: bool) -> str:
+        variable = _VARIABLE.match(reference.removeprefix("env:"))
+        is_variable = variable and not re.match(r"(scope|secret|user):(?!-)", reference)
+        if variable and is_variable and variable[0] not in self._allow_env:
+            if secrets:
+                raise BadReference(
+                    "This refers to a variable that is not in the org's `allow_env`. "
+                    "Enter the credential itself, or ask the operator to allow the variable."
+                )
+            return f"${{{reference}}}"
+        return super()._value(reference, secrets)
+
+    def _variable(self, reference: str) -> str:
+        if reference.partition(":-")[0] not in self._allow_env:
+            raise BadReference(f"A reference here names no allowed variable. Write {_FORMS}.")
+        return super()._variable(reference)
+
+    def _secret(self, name: str) -> str:
+        return super()._secret(f"orgs/{self.org}/{name}")

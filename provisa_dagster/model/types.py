@@ -293,6 +293,8 @@ class Model:
     metrics: Mapping[str, Metric]
     checks: tuple[Check, ...]
     warnings: tuple[Notice, ...]
+    public_url: str | None = None
+    """Where products' links lead, in place of `mail_base_url`."""
 
     @cached_property
     def table_index(self) -> TableIndex[Table]:

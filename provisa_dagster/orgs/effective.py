@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from provisa_dagster.catalogs.settings import Engine
@@ -11,13 +11,16 @@ from provisa_dagster.model.document import Document, digest
 from provisa_dagster.model.references import References
 from provisa_dagster.model.sections.roles import BUILT_IN_ROLES
 from provisa_dagster.model.types import Model
+from provisa_dagster.orgs.confinement import Confinement
 from provisa_dagster.orgs.model import with_members_of
 from provisa_dagster.orgs.org import Org
 from provisa_dagster.orgs.permission import why_not_export
 from provisa_dagster.orgs.reading import Reader
+from provisa_dagster.orgs.saved import Layers, Saved, read_saved
 from provisa_dagster.orgs.target import Target
+from provisa_dagster.orgs.terms import with_terms
 from provisa_dagster.orgs.validation import Known, OrgSettings, validate_settings
-from provisa_dagster.problems import BadInput, KeyPath, Place, Problem, nearest
+from provisa_dagster.problems import BadInput, KeyPath, Notice, Place, Problem, nearest
 from provisa_dagster.sources.file.reader import read_document
 from provisa_dagster.sources.file.tree import Read, read_bounded
 from provisa_dagster.sources.open import open_source
@@ -33,6 +36,8 @@ class Effective:
     """Of the model and the settings together."""
     refusal: str | None
     """Why the org may not export, if it may not."""
+    hidden: tuple[Notice, ...] = ()
+    """Each value of a file that something saved through the API hides."""
 
     @property
     def org(self) -> str:
@@ -69,6 +74,7 @@ class OrgLoader:
         self._source = open_source(org.model, org=org.id, read=read)
         self._settings_source = open_source(org.settings, read=read) if org.settings else None
         self._loaded: Effective | None = None
+        self._serial = 0
         self._lock = threading.Lock()
 
     def load(self) -> Effective:
@@ -78,16 +84,34 @@ class OrgLoader:
                 model = self._source.load()
             except BadInput as error:
                 raise BadInput([*error.problems, *self._settings_problems(error)]) from None
-            overlay = self._settings_file()
-            revision = _revision(model.revision, overlay.revision if overlay else None)
-            if self._loaded is None or self._loaded.revision != revision:
-                self._loaded = _effective(self.org, model, overlay, revision)
-            return self._loaded
+            overlay, saved = self._settings_file(), read_saved(model.org)
+            revision = _revision(model.revision, overlay and overlay.revision, saved.revision)
+            loaded = self._loaded
+            if loaded is None or (loaded.revision, self._serial) != (revision, saved.serial):
+                loaded = _effective(self.org, model, overlay, saved)
+            self._loaded, self._serial = loaded, saved.serial
+            return loaded
+
+    def model(self) -> Model:
+        """It loads even when the settings do not."""
+        return self._source.load()
+
+    def layers(self) -> Layers:
+        """The settings as written and as saved, unchecked."""
+        model = self.model()
+        return Layers(_overlaid(model.settings, self._settings_file()), read_saved(model.org))
+
+    def load_with(self, saved: Saved) -> Effective:
+        """As it would be if this were what is saved."""
+        return _effective(self.org, self.model(), self._settings_file(), saved)
 
     def revision(self) -> str:
         """What `load().revision` would be. It is cheap, and works for an org that is broken."""
         settings = self._settings_source.revision() if self._settings_source else None
-        return _revision(self._source.revision(), settings)
+        saved = None
+        with suppress(BadInput):
+            saved = read_saved(self.org.id or self.model().org).revision
+        return _revision(self._source.revision(), settings, saved)
 
     def _settings_file(self) -> Document | None:
         if self.org.settings is None:
@@ -111,11 +135,16 @@ def load_org(org: Org) -> Effective:
     return OrgLoader(org).load()
 
 
-def _revision(model: str, settings: str | None) -> str:
-    return digest([model.encode(), settings.encode()]) if settings else model
+def _revision(model: str, *settings: str | None) -> str:
+    parts = [each.encode() for each in (model, *settings) if each]
+    return digest(parts) if len(parts) > 1 else model
 
 
-def _effective(org: Org, model: Model, overlay: Document | None, revision: str) -> Effective:
+def _effective(org: Org, model: Model, overlay: Document | None, saved: Saved) -> Effective:
+    revision = _revision(model.revision, overlay and overlay.revision, saved.revision)
+    layers = Layers(_overlaid(model.settings, overlay), saved)
+    org = with_terms(org, model.org)
+    confinement = Confinement.of(org, model.org)
     references = References(model.org)
     problems: list[Problem] = []
     if overlay is not None:
@@ -127,13 +156,16 @@ def _effective(org: Org, model: Model, overlay: Document | None, revision: str) 
     except BadInput as error:
         problems += error.problems
     try:
-        known = _known(model, references)
-        settings = validate_settings(_overlaid(model.settings, overlay), known, references)
+        known = _known(model, references, confinement)
+        settings = validate_settings(layers.document(), known, references, confinement)
     except BadInput as error:
         raise BadInput([*problems, *error.problems]) from None
     if problems:
         raise BadInput(problems)
-    return Effective(model, settings, revision, why_not_export(org, settings))
+    if settings.export.public_url:
+        model = replace(model, public_url=settings.export.public_url)
+    refusal = why_not_export(org, settings)
+    return Effective(model, settings, revision, refusal, tuple(layers.notices()))
 
 
 def _overlaid(base: Document, overlay: Document | None) -> Document:
@@ -147,13 +179,18 @@ def _overlaid(base: Document, overlay: Document | None) -> Document:
         base.data | overlay.data,
         overlay.revision,
         lambda key: holder(key).locate(key),
+        lambda key: holder(key).trusted(key),
     )
 
 
-def _known(model: Model, references: References) -> Known:
+def _known(model: Model, references: References, confinement: Confinement) -> Known:
     url = None
     if model.engine_url is not None:
-        reader = Reader(Document.of({}, Place("the model")), references)
+        reader = Reader(
+            replace(Document.of({}, Place("the model")), trusted=model.settings.trusted),
+            references,
+            confinement,
+        )
         url = reader.credential(("federation_engine_url",), model.engine_url.get_secret_value())
     return Known(
         model.org,

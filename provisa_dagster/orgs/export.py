@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from cronsim import CronSim, CronSimError
 from pydantic import AfterValidator, Field
 
+from provisa_dagster.catalogs.http_settings import Endpoint
 from provisa_dagster.catalogs.settings import Settings
 
 _CRON_MACROS = {
@@ -42,5 +43,7 @@ class ExportSettings(Settings):
     reconcile_timezone: Annotated[str, AfterValidator(_time_zone)] = "UTC"
     deadline_seconds: float = Field(default=3600, gt=0, le=86400)
     """How long one target's publish may take, its wait for another publisher included."""
+    public_url: Endpoint | None = None
+    """Where people reach the admin page. A published product's link opens it there."""
     targets: Any = None
     """Read entry by entry, since each provider has target settings of its own."""

@@ -22,4 +22,9 @@ def landed_target(target: Target) -> Target | None:
         catalog=target.catalog.model_copy(update={"id": name}),
         target=settings.model_copy(update={"catalog": name, "role": landed_role(settings)}),
     )
-    return Target(destination, target.provider.landed(destination), target.unset, every_table=True)
+    return replace(
+        target,
+        destination=destination,
+        provider=target.provider.landed(destination),
+        every_table=True,
+    )

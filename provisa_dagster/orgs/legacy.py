@@ -5,7 +5,7 @@ from typing import Any
 from provisa_dagster.model.document import Document
 from provisa_dagster.problems import KeyPath
 
-_CATALOG_KEYS = frozenset(
+CATALOG_KEYS = frozenset(
     {
         "provider",
         "endpoint",
@@ -28,7 +28,7 @@ def modernized(settings: Document) -> Document:
     export = settings.data.get("metadata_export")
     if not isinstance(export, dict) or export.get("targets"):
         return settings
-    older = _CATALOG_KEYS | _TARGET_KEYS
+    older = CATALOG_KEYS | _TARGET_KEYS
     if older.isdisjoint(export):
         return settings
     kept = {name: value for name, value in export.items() if name not in older}
@@ -37,7 +37,7 @@ def modernized(settings: Document) -> Document:
         return _with(settings, {**settings.data, "metadata_export": kept}, None)
 
     name = export.get("provider") or "catalog"
-    catalog = {"id": name, "domains": ["*"]} | _picked(export, _CATALOG_KEYS)
+    catalog = {"id": name, "domains": ["*"]} | _picked(export, CATALOG_KEYS)
     if catalog.get("auth_mode") == "api_key":  # the older default, written for every provider
         del catalog["auth_mode"]
     declared = settings.data.get("catalogs")
@@ -63,4 +63,5 @@ def _with(settings: Document, data: dict[str, Any], added_catalog: int | None) -
         data,
         settings.revision,
         lambda key: settings.locate(as_written(key)),
+        lambda key: settings.trusted(as_written(key)),
     )

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from pydantic import Field
@@ -11,7 +12,7 @@ from provisa_dagster.catalogs.settings import Settings
 from provisa_dagster.model.references import References
 from provisa_dagster.orgs.org import Org
 from provisa_dagster.orgs.reading import Reader
-from provisa_dagster.problems import BadInput
+from provisa_dagster.problems import BadInput, KeyPath
 from provisa_dagster.sources.file.reader import read_document
 
 ORGS_VARIABLE = "PROVISA_DAGSTER_ORGS"
@@ -24,6 +25,15 @@ class _Entry(Settings):
     settings: str | None = None
     tier: str | None = None
     allow_env: tuple[str, ...] = ()
+    allow_addresses: tuple[str, ...] = ()
+
+
+class _Hosting(Settings):
+    hosted: bool = False
+    tiers: tuple[str, ...] = ("free", "premium")
+    """Lowest first. An org with no tier has the lowest."""
+    export_tier: str = "premium"
+    allow_addresses: tuple[str, ...] = ()
 
 
 def orgs_file() -> Path:
@@ -38,7 +48,8 @@ def read_orgs(path: Path) -> dict[str, Org]:
     """The orgs by id. Paths in the file start at its folder."""
     document = read_document(path)
     reader = Reader(document, References(org=""))
-    reader.refuse_unknown((), document.data, ("orgs",))
+    reader.refuse_unknown((), document.data, ("orgs", *_Hosting.model_fields))
+    hosting = _hosting(reader)
     if "orgs" not in document.data:
         reader.fault((), "needs `orgs`, a list of entries such as {id: shop, model: shop.yaml}")
     orgs: dict[str, Org] = {}
@@ -52,10 +63,37 @@ def read_orgs(path: Path) -> dict[str, Org]:
             reader.fault((*key, "id"), "must not hold '...', which Dagster reads as a range")
         settings = entry.settings and _beside(path, entry.settings)
         model = _beside(path, entry.model)
-        orgs[entry.id] = Org(model, entry.id, settings, entry.tier, entry.allow_env)
+        org = Org(model, entry.id, settings, entry.tier, entry.allow_env, listed=True)
+        orgs[entry.id] = _hosted(reader, key, org, entry, hosting) if hosting else org
     if reader.problems:
         raise BadInput(reader.problems)
     return orgs
+
+
+def _hosting(reader: Reader) -> _Hosting | None:
+    written = {k: v for k, v in reader.document.data.items() if k in _Hosting.model_fields}
+    hosting = reader.read(_Hosting, (), written)
+    if hosting is None or not hosting.hosted:
+        return None
+    if hosting.export_tier not in hosting.tiers:
+        reader.fault(("export_tier",), f"must be one of `tiers`: {', '.join(hosting.tiers)}")
+        return None
+    return hosting
+
+
+def _hosted(reader: Reader, key: KeyPath, org: Org, entry: _Entry, hosting: _Hosting) -> Org:
+    tiers = hosting.tiers
+    if org.tier and org.tier not in tiers:
+        reader.fault((*key, "tier"), f"must be one of `tiers`: {', '.join(tiers)}")
+    entitled = (org.tier or tiers[0]) in tiers[tiers.index(hosting.export_tier) :]
+    allowed = tuple(each.lower() for each in (*hosting.allow_addresses, *entry.allow_addresses))
+    return replace(
+        org,
+        hosted=True,
+        export_tier=hosting.export_tier,
+        entitled=entitled,
+        allow_addresses=allowed,
+    )
 
 
 def write_orgs(path: Path, orgs: Iterable[Org]) -> Path:

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from provisa_dagster.orgs.effective import OrgLoader
-from provisa_dagster.problems import BadInput
+from provisa_dagster.problems import BadInput, OutOfReach
 from provisa_dagster.store.outlines import read_outlines, write_outline
 from provisa_dagster.store.store import Store
 
@@ -38,6 +38,11 @@ def outline_of(org: str, loader: OrgLoader, last: Outline | None = None) -> Outl
         effective = loader.load()
     except BadInput as error:
         return replace(last or Outline(org), problem=str(error)[:_LONGEST_PROBLEM])
+    except OutOfReach:
+        raise
+    except Exception as error:  # such as a provider that cannot be imported
+        problem = f"unexpected {type(error).__name__} while loading the model; its run says more"
+        return replace(last or Outline(org), problem=problem)
     export, targets = effective.settings.export, effective.settings.targets
     return Outline(
         org,

@@ -8,4 +8,8 @@ DISABLED = "`metadata_export.enabled` is false, so nothing is published or retir
 
 def why_not_export(org: Org, settings: OrgSettings) -> str | None:
     """An org with a reason has no schedule and no change runs, and no door publishes it."""
-    return None if settings.export.enabled else DISABLED
+    return why_not_entitled(org) or (None if settings.export.enabled else DISABLED)
+
+
+def why_not_entitled(org: Org) -> str | None:
+    return None if org.entitled else f"metadata export needs the tier {org.export_tier} or above"

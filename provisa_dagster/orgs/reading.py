@@ -1,8 +1,9 @@
 """Turns written settings into typed ones, collecting every problem with its file and line."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
@@ -10,6 +11,8 @@ from pydantic_core import ErrorDetails
 from provisa_dagster.catalogs.settings import Settings
 from provisa_dagster.model.document import Document
 from provisa_dagster.model.references import BadReference, References, UnsetReference
+from provisa_dagster.orgs.confinement import Confinement
+from provisa_dagster.orgs.fields import credential_keys, path_keys
 from provisa_dagster.problems import BadInput, KeyPath, Problem, nearest
 from provisa_dagster.transport.credential import Credential
 
@@ -19,8 +22,11 @@ _STAND_IN = "https://unset.invalid"
 
 
 class Reader:
-    def __init__(self, document: Document, references: References) -> None:
+    def __init__(
+        self, document: Document, references: References, confinement: Confinement | None = None
+    ) -> None:
         self.document = document
+        self.confinement = confinement or Confinement(references.org)
         self._references = references
         self.problems: list[Problem] = []
 
@@ -51,7 +57,7 @@ class Reader:
             self.fault(key, "is required, as text")
             return None
         try:
-            return self._references.resolve(written, secrets=False).strip()
+            return self._references_at(key).resolve(written, secrets=False).strip()
         except (UnsetReference, BadReference) as error:
             self.fault(key, str(error))
             return None
@@ -74,7 +80,7 @@ class Reader:
                 continue
             try:
                 values[name] = self._value(kind, (*key, name), value)
-            except (UnsetReference, BadReference) as error:
+            except ValueError as error:
                 unresolved[name] = self.document.problem((*key, name), str(error))
                 if isinstance(error, UnsetReference) and name in deferrable:
                     values[name] = _STAND_IN
@@ -92,32 +98,44 @@ class Reader:
         unset += unresolved.values()
         return settings
 
-    def credential(self, key: KeyPath, written: str) -> Credential:
+    def credential(self, key: KeyPath, written: str | Callable[[], str]) -> Credential:
+        """A function gives one that is not to be read before connecting, such as a saved one."""
+
         def resolve(text: str) -> str:
             try:
-                return self._references.resolve(text)
-            except (UnsetReference, BadReference) as error:
+                return self._references_at(key).resolve(written() if callable(written) else text)
+            except (UnsetReference, BadReference, BadInput) as error:
                 raise BadInput([self.document.problem(key, str(error))]) from None
 
-        return Credential(written, resolve)
+        return Credential("" if callable(written) else written, resolve)
+
+    def _references_at(self, key: KeyPath) -> References:
+        return self._references if self.document.trusted(key) else self.confinement.references
 
     def _value(self, kind: type[Settings], key: KeyPath, written: object) -> object:
-        annotation = kind.model_fields[str(key[-1])].annotation
-        if Credential in (annotation, *get_args(annotation)) and isinstance(written, str):
+        trusted, references = self.document.trusted(key), self._references_at(key)
+        if key[-1] in credential_keys(kind) and (isinstance(written, str) or callable(written)):
+            if not trusted and isinstance(written, str):
+                with suppress(UnsetReference):
+                    references.resolve(written)  # so that a forbidden reference is refused now
             return self.credential(key, written)
-        return self._resolved(written)
-
-    def _resolved(self, written: object) -> object:
-        if isinstance(written, str):
-            return self._references.resolve(written, secrets=False)
-        if isinstance(written, list):
-            return [self._resolved(each) for each in written]
-        if isinstance(written, dict):
-            return {name: self._resolved(each) for name, each in written.items()}
-        return written
+        value = _resolved(references, written)
+        if not trusted and key[-1] in path_keys(kind) and isinstance(value, str):
+            return self.confinement.path(value)
+        return value
 
     def _folder(self, key: KeyPath) -> Path:
         return Path(self.document.locate(key).file).parent
+
+
+def _resolved(references: References, written: object) -> object:
+    if isinstance(written, str):
+        return references.resolve(written, secrets=False)
+    if isinstance(written, list):
+        return [_resolved(references, each) for each in written]
+    if isinstance(written, dict):
+        return {name: _resolved(references, each) for name, each in written.items()}
+    return written
 
 
 def _plainly(error: ErrorDetails) -> str:

@@ -2,15 +2,16 @@
 
 import logging
 import time
+from contextlib import suppress
 from dataclasses import asdict, replace
 from typing import Any
 
 from provisa_dagster.model.document import digest
 from provisa_dagster.orgs.effective import OrgLoader
 from provisa_dagster.orgs.listing import orgs_file, read_orgs
-from provisa_dagster.orgs.org import Org
+from provisa_dagster.orgs.org import Org, fields_of
 from provisa_dagster.orgs.outline import Outline, outline_of, save_outline, stored_outlines
-from provisa_dagster.problems import BadInput, nearest
+from provisa_dagster.problems import BadInput, OutOfReach, nearest
 from provisa_dagster.store.store import Store
 
 _FIRST_LOAD_SECONDS = 1.0
@@ -19,8 +20,11 @@ _log = logging.getLogger(__name__)
 
 def entry_of(org: Org) -> dict[str, Any]:
     """What the store may keep of it. A URL can hold a password, so only its digest is kept."""
-    entry = asdict(org) | {"allow_env": list(org.allow_env)}
-    return {"digest": digest([repr(org).encode()])} if "://" in org.model else entry
+    entry = {k: list(v) if isinstance(v, tuple) else v for k, v in asdict(org).items()}
+    if "://" in org.model:
+        del entry["model"]
+        entry["digest"] = digest([org.model.encode()])
+    return entry
 
 
 def served_orgs(store: Store) -> dict[str, Org]:
@@ -34,7 +38,7 @@ def served_orgs(store: Store) -> dict[str, Org]:
 
 def remembered_orgs(store: Store) -> dict[str, Org]:
     return {
-        name: replace(Org(**outline.entry), allow_env=tuple(outline.entry["allow_env"]))
+        name: Org(**fields_of(outline.entry))
         for name, outline in stored_outlines(store).items()
         if outline.entry and "model" in outline.entry
     }
@@ -59,8 +63,9 @@ def served_outlines(store: Store) -> list[Outline]:
     if stored.keys().isdisjoint(orgs):
         until = time.monotonic() + _FIRST_LOAD_SECONDS
         for name, org in orgs.items():
-            stored[name] = replace(outline_of(name, OrgLoader(org)), entry=entry_of(org))
-            save_outline(store, stored[name])
+            with suppress(OutOfReach):
+                stored[name] = replace(outline_of(name, OrgLoader(org)), entry=entry_of(org))
+                save_outline(store, stored[name])
             if time.monotonic() > until:
                 break
     return [stored[name] for name in orgs if name in stored]

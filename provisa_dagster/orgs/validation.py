@@ -8,12 +8,15 @@ from provisa_dagster.catalogs.registry import provider_names, provider_type
 from provisa_dagster.catalogs.settings import CatalogSettings, Destination, Engine, TargetSettings
 from provisa_dagster.model.document import Document
 from provisa_dagster.model.references import References
+from provisa_dagster.orgs.confinement import Confinement
 from provisa_dagster.orgs.export import ExportSettings
+from provisa_dagster.orgs.fields import credential_keys, names_a_host, steers
 from provisa_dagster.orgs.landed import landed_role, landed_target
 from provisa_dagster.orgs.legacy import modernized
 from provisa_dagster.orgs.reading import Reader
 from provisa_dagster.orgs.target import Target
 from provisa_dagster.problems import BadInput, KeyPath, Problem, nearest
+from provisa_dagster.transport.addresses import AddressGuard, host_of
 
 _EXPORT: KeyPath = ("metadata_export",)
 # These decide what is published and under which names, so no command can do without them.
@@ -49,9 +52,11 @@ class _Catalog:
     unset: tuple[Problem, ...]
 
 
-def validate_settings(document: Document, known: Known, references: References) -> OrgSettings:
+def validate_settings(
+    document: Document, known: Known, references: References, confinement: Confinement | None = None
+) -> OrgSettings:
     """Raises `BadInput` with every problem at once."""
-    reader = Reader(modernized(document), references)
+    reader = Reader(modernized(document), references, confinement)
     catalogs = _catalogs(reader, known)
     written = reader.document.data.get("metadata_export") or {}
     if not isinstance(written, dict):
@@ -106,7 +111,11 @@ def _catalog(
             )
             reader.fault((*key, "provider"), f"unknown provider '{provider}'.{hint}")
         return None
-    kind = provider_type(provider).catalog_settings
+    try:
+        kind = provider_type(provider).catalog_settings
+    except ImportError as error:
+        reader.fault((*key, "provider"), f"the provider '{provider}' cannot be loaded: {error}")
+        return None
     unset: list[Problem] = []
     deferrable = kind.model_fields.keys() - _ALWAYS_NEEDED
     settings = reader.read(kind, key, written, unset=unset, deferrable=deferrable)
@@ -168,7 +177,9 @@ def _built(
             continue
         destination = Destination(known.org, catalog.settings, target, known.engine)
         try:
-            built[name] = Target(destination, kind(destination), catalog.unset)
+            built[name] = Target(
+                destination, kind(destination), catalog.unset, guard=_guard(reader, catalog)
+            )
         except ValueError as refusal:
             reader.fault(catalog.key, str(refusal))
             continue
@@ -177,6 +188,26 @@ def _built(
             message = f"has the address and namespace of '{other}'; give it another `namespace`"
             reader.fault(catalog.key, message)
     return built
+
+
+def _guard(reader: Reader, catalog: _Catalog) -> AddressGuard | None:
+    """In hosted mode, unless the operator chose all that decides where it connects."""
+    settings, guard = catalog.settings, reader.confinement.guard
+    deciding = ["provider", *credential_keys(type(settings)), *filter(steers, dict(settings))]
+    untrusted = [
+        name
+        for name in deciding
+        if name in settings.model_fields_set and not reader.document.trusted((*catalog.key, name))
+    ]
+    for name in filter(steers, dict.fromkeys(untrusted)) if settings.uses_engine else ():
+        message = "decides where the engine's credential is sent, so only a file can set it"
+        reader.fault((*catalog.key, name), message)
+    if guard is None or not untrusted:
+        return None
+    chosen = [
+        str(v) for k, v in settings if names_a_host(k) and k not in untrusted and isinstance(v, str)
+    ]
+    return AddressGuard((*guard.allowed, *map(host_of, chosen)))
 
 
 def _no_target(kind: type[TargetSettings], catalog: str) -> TargetSettings:

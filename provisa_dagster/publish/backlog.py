@@ -25,6 +25,9 @@ AFTER_OUTAGE = Backoff(5, 15 * 60)
 """The target was not reached, or the run died. That tends to pass by itself."""
 AFTER_REFUSAL = Backoff(60, 6 * 3600)
 """The catalog refused some assets. That tends to need a person."""
+# Dagster submits a tick's runs one by one, and nothing is watched meanwhile.
+_MOST_ORGS_AT_ONCE = 20
+_Consent = tuple[str | None, str | None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,18 +38,22 @@ class Due:
     catalogs: tuple[str, ...]
     """Empty for the snapshot alone."""
     mass_retire_revision: str | None
+    widening_revision: str | None
     attempt: int
     manual: bool
     reason: str
 
 
-def claim_due(store: Store, can_start: Callable[[str, str], bool]) -> list[Due]:
-    """Count an attempt at each due target that `can_start`, and group them into runs."""
-    runs: dict[tuple[str, str | None, bool], list[tuple[Delivery, int, bool]]] = defaultdict(list)
+def claim_due(store: Store, can_start: Callable[[str, str, int], bool]) -> list[Due]:
+    """Count an attempt at each due target that `can_start` it, and group them into runs."""
+    runs: dict[tuple[str, _Consent, bool], list[tuple[Delivery, int, bool]]] = defaultdict(list)
+    orgs: set[str] = set()
     for (org, catalog), owed in _by_target(deliveries.open_deliveries(store)).items():
-        if all(each.due_in > 0 for each in owed) or not can_start(org, catalog):
-            continue
         attempt = min(each.attempts for each in owed) + 1
+        full = len(orgs) >= _MOST_ORGS_AT_ONCE and org not in orgs
+        if full or all(each.due_in > 0 for each in owed) or not can_start(org, catalog, attempt):
+            continue
+        orgs.add(org)
         if deliveries.begin_attempt(store, owed, attempt, AFTER_OUTAGE.after(attempt)):
             manual = any(each.manual and not each.answered for each in owed)
             runs[org, _consent(owed), attempt == 1].append((owed[-1], attempt, manual))
@@ -54,7 +61,7 @@ def claim_due(store: Store, can_start: Callable[[str, str], bool]) -> list[Due]:
         Due(
             org,
             tuple(newest.catalog for newest, _, _ in targets if newest.catalog != NO_CATALOG),
-            consent,
+            *consent,
             max(attempt for _, attempt, _ in targets),
             any(manual for _, _, manual in targets),
             targets[-1][0].reason,
@@ -83,8 +90,7 @@ class Owed:
             return
         owed = self._owed.get((self._org, report.catalog), [])
         if not report.ok:  # it may have failed for want of a consent that came while it was queued
-            given = (None, options.revision if options.allow_mass_retire else None)
-            owed = [each for each in owed if each.answered or each.mass_retire_revision in given]
+            owed = [each for each in owed if each.answered or _had_its_consent(each, options)]
         watched = deliveries.watched_revision(self._store, self._org)
         # Revisions have no order. If the run's is the later one, the sensor is about to record it.
         astray = None not in (watched, report.revision) and watched != report.revision
@@ -108,8 +114,15 @@ def _by_target(owed: Iterable[Delivery]) -> dict[tuple[str, str], list[Delivery]
     return dict(grouped)
 
 
-def _consent(owed: Sequence[Delivery]) -> str | None:
+def _consent(owed: Sequence[Delivery]) -> _Consent:
     """That of whoever has waited longest, or else the newest."""
     waiting = [each for each in owed if not each.answered]
-    given = (each.mass_retire_revision for each in (*waiting, *reversed(owed)))
-    return next(filter(None, given), None)
+    given = ((e.mass_retire_revision, e.widening_revision) for e in (*waiting, *reversed(owed)))
+    return next(filter(any, given), (None, None))
+
+
+def _had_its_consent(owed: Delivery, options: Options) -> bool:
+    mass, widening = owed.mass_retire_revision, owed.widening_revision
+    return (not mass or options.consents(mass)) and (
+        not widening or options.consents_to_widening(widening)
+    )

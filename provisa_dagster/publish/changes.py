@@ -12,7 +12,15 @@ from provisa_dagster.store.changes import Change, add_change, answer_to
 from provisa_dagster.store.pulses import DAEMON, silences
 from provisa_dagster.store.store import Store
 
-__all__ = ["Change", "NoDaemon", "add_change", "await_report", "daemon_alive", "report_of"]
+__all__ = [
+    "Change",
+    "NoDaemon",
+    "add_change",
+    "await_report",
+    "daemon_alive",
+    "report_of",
+    "require_daemon",
+]
 
 # The sensor beats every few seconds, but not while Dagster reloads it or submits many runs.
 _LONGEST_SILENCE_SECONDS = 60
@@ -26,6 +34,11 @@ class NoDaemon(OutOfReach):
 def daemon_alive(store: Store) -> bool:
     silence = silences(store, [DAEMON]).get(DAEMON)
     return silence is not None and silence < _LONGEST_SILENCE_SECONDS
+
+
+def require_daemon(store: Store) -> None:
+    if not daemon_alive(store):
+        raise NoDaemon("Dagster's daemon is not running; start `provisa-dagster serve`")
 
 
 def report_of(store: Store, change: int) -> Report | None:
@@ -50,8 +63,7 @@ def await_report(store: Store, change: int, timeout: float) -> Report:
     """Raises as `report_of` does, or `NoDaemon`, or `TimeoutError`. The change stays recorded."""
     until = time.monotonic() + timeout
     while (report := report_of(store, change)) is None:
-        if not daemon_alive(store):
-            raise NoDaemon("Dagster's daemon is not running; start `provisa-dagster serve`")
+        require_daemon(store)
         if time.monotonic() > until:
             raise TimeoutError(f"the publish has not ended after {timeout:g} s, and goes on")
         time.sleep(_POLL_SECONDS)

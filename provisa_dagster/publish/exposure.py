@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypedDict
 
 from provisa_dagster.snapshot.types import ColumnName, Edge, Part, Snapshot, Table
@@ -18,6 +18,13 @@ class TableExposure(TypedDict):
 
 
 Exposure = dict[str, TableExposure]
+_REVERSED = {
+    "table": ("shown", "withheld"),
+    "column": ("shown", "withheld"),
+    "masked": ("removed", "added"),
+    "rls_restricted": ("removed", "added"),
+    "visibility_restricted": ("now granted", "no longer granted"),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +56,13 @@ def widenings(before: Exposure, after: Exposure) -> Iterator[Widening]:
         else:
             yield from _newly_shown(name, then, now)
             yield from _rules_removed(name, then, now)
+
+
+def narrowings(before: Exposure, after: Exposure) -> Iterator[Widening]:
+    """What the way back would widen, worded for the way there."""
+    for each in widenings(after, before):
+        was, now = _REVERSED[each.kind]
+        yield replace(each, message=each.message.replace(was, now, 1))
 
 
 def _newly_shown(name: str, then: TableExposure, now: TableExposure) -> Iterator[Widening]:

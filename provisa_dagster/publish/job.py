@@ -138,7 +138,7 @@ class TargetJob:
     def _connected(self, ledger: Ledger) -> Iterator[tuple[Reconciler, Books]]:
         provider, report = self._target.provider, self._report
         self._advance("connecting", 0, 1)
-        with provider.connect() as client:
+        with self._target.connect() as client:
             health = client.check()
             if not health.ok:
                 raise Stopped(health.message)

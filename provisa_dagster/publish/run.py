@@ -114,7 +114,7 @@ def check(effective: Effective, catalogs: Collection[str] | None = None) -> dict
 
 def _health(effective: Effective, snapshots: Snapshots, target: Target) -> Health:
     try:
-        with target.provider.connect() as client:
+        with target.connect() as client:
             health = client.check()
             if not (health.ok and target.role and isinstance(client, Surveys)):
                 return health

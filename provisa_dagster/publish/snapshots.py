@@ -4,12 +4,13 @@ import threading
 from datetime import UTC, datetime
 from functools import partial
 
-from provisa_dagster.model.types import Model
+from provisa_dagster.model.types import EVERY, Model
 from provisa_dagster.orgs.target import Target
 from provisa_dagster.publish.exposure import Exposure, last_edges
 from provisa_dagster.snapshot.build import build_snapshot
 from provisa_dagster.snapshot.withheld import Scoped
 
+_Scope = tuple[str, tuple[str, ...], bool]
 NO_ROLE = "the target names no `role`, so nothing is sent; add the role whose view it should get"
 
 
@@ -17,7 +18,7 @@ class Snapshots:
     def __init__(self) -> None:
         self._today = datetime.now(UTC).date()
         self._model: Model | None = None
-        self._built: dict[tuple[str, tuple[str, ...], bool], Scoped] = {}
+        self._built: dict[_Scope, Scoped] = {}
         self._lock = threading.Lock()
 
     def of(self, model: Model, target: Target, last: Exposure | None = None) -> Scoped:
@@ -25,9 +26,14 @@ class Snapshots:
         if target.role is None:
             raise ValueError(NO_ROLE)
         scope = (target.role, tuple(sorted(target.catalog.domains)), target.every_table)
-        build = partial(
-            build_snapshot, model, *scope[:2], today=self._today, every_table=target.every_table
-        )
+        return self._scoped(model, scope, last)
+
+    def for_role(self, model: Model, role: str) -> Scoped:
+        """In every domain."""
+        return self._scoped(model, (role, (EVERY,), False), None)
+
+    def _scoped(self, model: Model, scope: _Scope, last: Exposure | None) -> Scoped:
+        build = partial(build_snapshot, model, *scope[:2], today=self._today, every_table=scope[2])
         with self._lock:
             if model is not self._model:
                 self._model, self._built = model, {}

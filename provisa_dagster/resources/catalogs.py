@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import dagster as dg
@@ -16,6 +17,7 @@ from provisa_dagster.publish.job import Progress
 from provisa_dagster.publish.options import Options
 from provisa_dagster.publish.report import TargetReport
 from provisa_dagster.publish.run import Publication, silently
+from provisa_dagster.store.progress import ProgressNotes
 from provisa_dagster.store.pulses import beating
 from provisa_dagster.store.reports import save_report
 from provisa_dagster.store.store import Store
@@ -39,10 +41,11 @@ class CatalogProviders(dg.ConfigurableResource["CatalogProviders"]):
     _store: Store = PrivateAttr()
     _publications: dict[str, Publication] = PrivateAttr()
     _owed: dict[str, Owed] = PrivateAttr()
+    _notes: dict[str, ProgressNotes] = PrivateAttr()
 
     @contextmanager
     def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Self]:
-        self._publications, self._owed = {}, {}
+        self._publications, self._owed, self._notes = {}, {}, {}
         run_id = context.run.run_id if context.run else "no run"
         with _as_failure(), Store.open() as self._store, beating(self._store, run_id):
             yield self
@@ -57,16 +60,24 @@ class CatalogProviders(dg.ConfigurableResource["CatalogProviders"]):
         self, org: str, targets: Sequence[Target], options: Options, run_id: str
     ) -> Iterator[TargetReport]:
         """Yields each target's report as it ends, once the store has it."""
-        for report in self.publication(org).publish(targets, options):
-            with _as_failure():
-                save_report(self._store, org, run_id, report.document())
-                self._owed[org].settle(report, options, run_id)
-            yield report
+        notes = self._notes[org] = ProgressNotes(self._store, org, run_id)
+        try:
+            for report in self.publication(org).publish(targets, options):
+                with _as_failure():
+                    save_report(self._store, org, run_id, report.document())
+                    self._owed[org].settle(report, options, run_id)
+                yield report
+        finally:
+            notes.end()
+
+    def _advance(self, org: str, catalog: str, doing: str, done: int, total: int) -> None:
+        self.directory.progress(catalog, doing, done, total)
+        self._notes[org].note(catalog, doing, done, total)
 
     def _load(self, org: str) -> Publication:
         owed = self._owed[org] = Owed(self._store, org)
         try:
-            return Publication(self.directory.loader(org), self._store, self.directory.progress)
+            return Publication(self.directory.loader(org), self._store, partial(self._advance, org))
         except BadInput as error:
             owed.refuse(str(error))
             raise

@@ -11,6 +11,8 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import dagster as dg
+from dagster._grpc.client import DagsterGrpcClient
 from filelock import FileLock, Timeout
 
 from provisa_dagster.orgs.listing import ORGS_VARIABLE, orgs_file, write_orgs
@@ -22,6 +24,7 @@ from provisa_dagster.runs.supervisor import Child, Supervisor
 from provisa_dagster.store.location import HOME_VARIABLE, home
 from provisa_dagster.store.pulses import DAEMON, forget_pulse
 from provisa_dagster.store.store import Store, StoreUnavailable
+from provisa_dagster.store.tokens import require_token_beyond_loopback
 
 HOST = "127.0.0.1"
 LOCATION = "provisa_dagster"
@@ -31,10 +34,12 @@ LOCATION = "provisa_dagster"
 class Ports:
     api: int
     ui: int
+    api_host: str = HOST
 
     @property
     def api_url(self) -> str:
-        return f"http://{HOST}:{self.api}"
+        host = f"[{self.api_host}]" if ":" in self.api_host else self.api_host
+        return f"http://{host}:{self.api}"
 
     @property
     def ui_url(self) -> str:
@@ -42,10 +47,15 @@ class Ports:
 
 
 def serve(
-    orgs: Sequence[Org], ports: Ports, on_ready: Callable[[], None], tell: Callable[[str], None]
+    orgs: Sequence[Org],
+    ports: Ports,
+    on_ready: Callable[[], None],
+    tell: Callable[[str], None],
+    api_flags: Sequence[str] = (),
 ) -> None:
     """Serves `orgs`, or with none the orgs file, until it is told to stop."""
     with Store.open() as store, _alone(), TemporaryDirectory(prefix="provisa-") as scratch:
+        require_token_beyond_loopback(store, ports.api_host)
         _require_free(ports)
         open_instance(store).dispose()
         listing = write_orgs(home() / "served-orgs.json", orgs) if orgs else orgs_file()
@@ -57,7 +67,9 @@ def serve(
         }
         forget_pulse(store, DAEMON)
         try:
-            Supervisor(_children(store, ports, Path(scratch)), environment, tell).run(on_ready)
+            Supervisor(_children(store, ports, Path(scratch), api_flags), environment, tell).run(
+                on_ready
+            )
         except ChildProcessError as error:
             raise OutOfReach(f"{error} while starting; its own message is above") from None
         finally:
@@ -65,7 +77,7 @@ def serve(
                 forget_pulse(store, DAEMON)
 
 
-def _children(store: Store, ports: Ports, scratch: Path) -> list[Child]:
+def _children(store: Store, ports: Ports, scratch: Path, api_flags: Sequence[str]) -> list[Child]:
     """One code server for both the daemon and the webserver, so that a reload reaches both."""
     code, workspace = str(scratch / "code"), scratch / "workspace.yaml"
     server = {"socket": code, "location_name": LOCATION}
@@ -79,6 +91,7 @@ def _children(store: Store, ports: Ports, scratch: Path) -> list[Child]:
             _python("dagster", "code-server", "start", **location, **code_server),
             partial(_accepts, socket.AF_UNIX, code),
             first=True,
+            works=partial(_has_code, code),
         ),
         Child(
             "Dagster's daemon",
@@ -92,8 +105,10 @@ def _children(store: Store, ports: Ports, scratch: Path) -> list[Child]:
         ),
         Child(
             "the HTTP server",
-            _python("provisa_dagster.runs.doorway", HOST, str(ports.api), ports.ui_url),
-            partial(_accepts, socket.AF_INET, (HOST, ports.api)),
+            _python(
+                "provisa_dagster", "api", "--quiet", *api_flags, host=ports.api_host, port=ports.api
+            ),
+            partial(_accepts, _family(ports.api_host), (ports.api_host, ports.api)),
         ),
     ]
 
@@ -103,19 +118,32 @@ def _python(module: str, *arguments: str, **options: object) -> list[str]:
     return [sys.executable, "-m", module, *arguments, *flags]
 
 
+def _family(host: str) -> socket.AddressFamily:
+    return socket.AF_INET6 if ":" in host else socket.AF_INET
+
+
 def _accepts(family: socket.AddressFamily, address: str | tuple[str, int]) -> bool:
     with socket.socket(family) as probe:
         return probe.connect_ex(address) == 0
 
 
+def _has_code(path: str) -> bool:
+    """The code server is a proxy, which outlives the process behind it and does not replace it."""
+    try:
+        DagsterGrpcClient(socket=path).get_server_id(timeout=5)
+    except dg.DagsterError:
+        return False
+    return True
+
+
 def _require_free(ports: Ports) -> None:
     if ports.api == ports.ui:
         raise BadInput("--port and --ui-port must differ")
-    for flag, port in (("--port", ports.api), ("--ui-port", ports.ui)):
+    for flag, host, port in (("--port", ports.api_host, ports.api), ("--ui-port", HOST, ports.ui)):
         try:
-            socket.create_server((HOST, port)).close()
+            socket.create_server((host, port), family=_family(host)).close()
         except OSError as error:
-            cause = os.strerror(error.errno or 0)
+            cause = os.strerror(error.errno) if (error.errno or 0) > 0 else f"{host} is unknown"
             raise BadInput(f"cannot listen on {port}: {cause}. Choose another {flag}") from None
 
 

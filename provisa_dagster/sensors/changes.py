@@ -2,13 +2,13 @@
 
 import time
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import cache
 
 import dagster as dg
 
 from provisa_dagster.assets.catalogs import catalog_key
 from provisa_dagster.assets.graph import PUBLISH_JOB
-from provisa_dagster.assets.requests import Trigger, run_request, unfinished_runs
+from provisa_dagster.assets.requests import TRIGGER_TAG, Trigger, run_request, unfinished_runs
 from provisa_dagster.assets.snapshot import SNAPSHOT_KEY
 from provisa_dagster.orgs.outline import Outline, stored_outlines
 from provisa_dagster.publish.backlog import Due, claim_due
@@ -23,6 +23,7 @@ from provisa_dagster.store.store import Store
 _TICK_SECONDS = 4.7
 _POLL_SECONDS = 0.1
 _ASK_DAGSTER_EVERY_SECONDS = 0.5
+_QUEUED = dg.DagsterRunStatus.QUEUED
 _OWN_TRIGGERS = (Trigger.MANUAL, Trigger.CHANGE, Trigger.RETRY)
 
 
@@ -69,39 +70,46 @@ class _Starts:
         self.met_unloaded = False
         self._store = store
         self._loaded = loaded
-        self._runs_of = partial(unfinished_runs, instance, triggers=_OWN_TRIGGERS)
-        self._busy: dict[str, tuple[float, set[dg.AssetKey]]] = {}
+        self._instance = instance
+        self._refused_until: dict[tuple[str, str], float] = {}
 
-    def allowed(self, org: str, catalog: str) -> bool:
+    def allowed(self, org: str, catalog: str, attempt: int) -> bool:
         # One request for something that is not loaded would fail the whole tick.
         if org not in self._loaded or catalog not in (NO_CATALOG, *self._loaded[org].providers):
             self.met_unloaded = True
             return False
-        if time.monotonic() > self._busy.get(org, (0.0,))[0]:
-            self._busy[org] = (time.monotonic() + _ASK_DAGSTER_EVERY_SECONDS, self._awaited(org))
-        key = SNAPSHOT_KEY if catalog == NO_CATALOG else catalog_key(catalog)
-        return key not in self._busy[org][1]
+        if time.monotonic() < self._refused_until.get((org, catalog), 0):
+            return False
+        # A retry can be queued behind other orgs' retries for long, and a new change must not be.
+        runs = [
+            run
+            for run in unfinished_runs(self._instance, org, _OWN_TRIGGERS)
+            if attempt > 1 or not (run.status is _QUEUED and run.tags[TRIGGER_TAG] == Trigger.RETRY)
+        ]
+        if any(self._has_yet_to_report(run, catalog) for run in runs):
+            self._refused_until[org, catalog] = time.monotonic() + _ASK_DAGSTER_EVERY_SECONDS
+            return False
+        return True
 
-    def _awaited(self, org: str) -> set[dg.AssetKey]:
+    def _has_yet_to_report(self, run: dg.DagsterRun, catalog: str) -> bool:
         """A target that has reported is free, though another holds up its run."""
-        keys: set[dg.AssetKey] = set()
-        for run in self._runs_of(org):
-            selected = run.asset_selection or {
-                SNAPSHOT_KEY,
-                *map(catalog_key, self._loaded[org].providers),
-            }
-            reports = reports_of_run(self._store, run.run_id)
-            keys |= set(selected) - {catalog_key(each["catalog"]) for each in reports}
-        return keys
+        key = SNAPSHOT_KEY if catalog == NO_CATALOG else catalog_key(catalog)
+        if run.asset_selection and key not in run.asset_selection:
+            return False
+        return all(each["catalog"] != catalog for each in reports_of_run(self._store, run.run_id))
 
 
 def _request(due: Due) -> dg.RunRequest:
     first = Trigger.MANUAL if due.manual else Trigger.CHANGE
-    consent = due.catalogs and due.mass_retire_revision
+    consent = {
+        "allow_mass_retire": bool(due.mass_retire_revision),
+        "allow_widening": bool(due.widening_revision),
+        "revision": due.mass_retire_revision or due.widening_revision,
+    }
     return run_request(
         due.org,
         due.catalogs,
         first if due.attempt == 1 else Trigger.RETRY,
         {"provisa/reason": due.reason, "provisa/attempt": str(due.attempt)},
-        {"allow_mass_retire": True, "revision": consent} if consent else None,
+        consent if due.catalogs and consent["revision"] else None,
     )

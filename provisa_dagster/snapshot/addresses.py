@@ -48,7 +48,7 @@ def _replica(table: Table) -> str:
 
 
 def documentation_url(model: Model, product_id: str) -> str:
-    origin = _origin(model.mail_base_url, model.org)
+    origin = model.public_url or _origin(model.mail_base_url, model.org)
     return f"{origin}/data-products?product={uris.segment(product_id)}"
 
 

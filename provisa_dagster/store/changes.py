@@ -21,6 +21,8 @@ class Change:
     """Somebody asked for it, and may be waiting."""
     mass_retire_revision: str | None = None
     """Consent to retire however many tables left the model, good for this revision alone."""
+    widening_revision: str | None = None
+    """Consent to share what a rule no longer holds back, likewise."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +48,12 @@ def untaken_changes(store: Store) -> dict[int, Change]:
     statement = select(changes).where(~changes.c.taken).order_by(changes.c.id)
     return {
         row.id: Change(
-            row.org, row.reason, tuple(row.catalogs), row.manual, row.mass_retire_revision
+            row.org,
+            row.reason,
+            tuple(row.catalogs),
+            row.manual,
+            row.mass_retire_revision,
+            row.widening_revision,
         )
         for row in store.run(lambda connection: connection.execute(statement).all())
     }

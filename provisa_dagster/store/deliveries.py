@@ -26,6 +26,7 @@ class Delivery:
     reason: str
     manual: bool
     mass_retire_revision: str | None
+    widening_revision: str | None
 
 
 def open_deliveries(store: Store, org: str | None = None) -> list[Delivery]:
@@ -111,6 +112,7 @@ def _among(owed: Sequence[Delivery]) -> ColumnElement[bool]:
 def _read(connection: Connection, wanted: ColumnElement[bool]) -> list[Delivery]:
     statement = (
         select(deliveries, changes.c.reason, changes.c.manual, changes.c.mass_retire_revision)
+        .add_columns(changes.c.widening_revision)
         .join_from(deliveries, changes, deliveries.c.change == changes.c.id)
         .where(wanted)
         .order_by(deliveries.c.change)
@@ -128,6 +130,7 @@ def _read(connection: Connection, wanted: ColumnElement[bool]) -> list[Delivery]
             row.reason,
             row.manual,
             row.mass_retire_revision,
+            row.widening_revision,
         )
         for row in rows
     ]

@@ -60,6 +60,11 @@ class Ledger:
         statement = select(targets.c.exposure).where(self._at_site)
         return self._store.run(lambda connection: connection.scalar(statement)) or {}
 
+    def revision(self) -> str | None:
+        """The one that it last took in full."""
+        statement = select(targets.c.revision).where(self._at_site)
+        return self._store.run(lambda connection: connection.scalar(statement))
+
     def unshared(self) -> dict[str, str] | None:
         """What has been kept out of its shares; None if the store has no record."""
         statement = select(targets.c.unshared).where(self._at_site)

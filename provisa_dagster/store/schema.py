@@ -82,6 +82,7 @@ changes = Table(
     Column("catalogs", JSON, nullable=False),
     Column("manual", Boolean, nullable=False),
     Column("mass_retire_revision", Text),
+    Column("widening_revision", Text),
     Column("added_at", Double, nullable=False),
     Column("taken", Boolean, nullable=False),
     Column("refusal", Text),
@@ -106,4 +107,50 @@ pulses = Table(
     metadata,
     Column("name", Text, primary_key=True),
     Column("at", Double, nullable=False),
+)
+
+settings = Table(
+    "provisa_settings",
+    metadata,
+    Column("org", Text, primary_key=True),
+    Column("serial", Integer, nullable=False),
+    Column("document", JSON, nullable=False),
+)
+
+tokens = Table(
+    "provisa_tokens",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("hash", Text, nullable=False, unique=True),
+    Column("org", Text, nullable=False),
+    Column("rights", JSON, nullable=False),
+    Column("role", Text),
+    Column("name", Text),
+    Column("created_at", Double, nullable=False),
+    Column("revoked_at", Double),
+)
+
+audit = Table(
+    "provisa_audit",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("org", Text, nullable=False),
+    Column("at", Double, nullable=False),
+    Column("actor", Text, nullable=False),
+    Column("action", Text, nullable=False),
+    Column("subject", Text),
+    Column("detail", JSON, nullable=False),
+    Index("provisa_audit_by_org", "org", "id"),
+    sqlite_autoincrement=True,
+)
+
+progress = Table(
+    "provisa_progress",
+    metadata,
+    Column("run_id", Text, primary_key=True),
+    Column("catalog", Text, primary_key=True),
+    Column("org", Text, nullable=False),
+    Column("doing", Text, nullable=False),
+    Column("done", Integer, nullable=False),
+    Column("total", Integer, nullable=False),
 )

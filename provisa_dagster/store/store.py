@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Self, TypeVar
 
 from pydantic_core import from_json, to_json
-from sqlalchemy import URL, Connection, Engine, Table, create_engine, make_url, text
+from sqlalchemy import URL, Connection, Engine, NullPool, Table, create_engine, make_url, text
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, OperationalError
 
@@ -30,9 +30,11 @@ class Store:
         self._engine = engine
 
     @classmethod
-    def open(cls, url: str | None = None) -> Self:
+    def open(cls, url: str | None = None, *, keep_file_open: bool = True) -> Self:
         """Open the store at `url`, or where the environment says; create or migrate it."""
-        store = cls(_engine_for(url or location.postgres_url() or _default_sqlite()))
+        store = cls(
+            _engine_for(url or location.postgres_url() or _default_sqlite(), keep_file_open)
+        )
         if store._engine.dialect.name == "sqlite":
             store.run(lambda connection: connection.exec_driver_sql("PRAGMA journal_mode=WAL"))
         with _migrating:
@@ -94,7 +96,7 @@ def _default_sqlite() -> URL:
     return URL.create("sqlite", database=str(file))
 
 
-def _engine_for(written: str | URL) -> Engine:
+def _engine_for(written: str | URL, keep_file_open: bool) -> Engine:
     try:
         url = make_url(location.with_driver(written) if isinstance(written, str) else written)
     except (ArgumentError, ValueError):
@@ -104,12 +106,13 @@ def _engine_for(written: str | URL) -> Engine:
             f"{location.DATABASE_VARIABLE} must look like postgresql://user:password@host/database"
         )
     on_sqlite = url.get_backend_name() == "sqlite"
+    pooling = {"poolclass": NullPool} if on_sqlite and not keep_file_open else {"max_overflow": -1}
     return create_engine(
         url,
         connect_args={"timeout": 30} if on_sqlite else {"connect_timeout": 10},
         pool_pre_ping=not on_sqlite,
-        max_overflow=-1,
         hide_parameters=True,
         json_serializer=lambda value: to_json(value).decode(),
         json_deserializer=from_json,
+        **pooling,
     )

@@ -60,10 +60,13 @@ def test_a_model_seen_for_the_first_time_is_published(server, shop, before):
     assert [(run.status, run.trigger) for run in before] == [("SUCCESS", "change")]
 
 
-def test_the_port_tells_its_health_and_sends_people_to_the_ui(server):
+def test_the_port_tells_its_health_and_where_the_ui_is(server):
     health = httpx.get(f"{server.url}/healthz", trust_env=False)
     assert (health.status_code, health.json()["daemon"]) == (200, True)
-    assert httpx.get(server.url, trust_env=False).headers["Location"] == server.ui_url
+    identity = httpx.get(
+        f"{server.url}/admin/whoami", headers={"Host": "shop.localhost"}, trust_env=False
+    )
+    assert identity.json()["dagster_url"] == server.ui_url
 
 
 def test_a_burst_during_a_run_makes_one_more_run_and_the_last_edit_wins(server, shop, before):

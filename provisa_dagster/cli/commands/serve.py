@@ -1,7 +1,7 @@
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
-from provisa_dagster.cli.arguments import add_settings_and_org
+from provisa_dagster.cli.arguments import add_listening, add_settings_and_org, port
 from provisa_dagster.cli.output import Exit, complain, plural, say
 from provisa_dagster.orgs.listing import ORGS_VARIABLE, orgs_file, read_orgs
 from provisa_dagster.orgs.model import load_model
@@ -17,8 +17,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         help=f"one model per org (default: the orgs in the file that ${ORGS_VARIABLE} names)",
     )
     add_settings_and_org(parser)
-    parser.add_argument("--port", type=_port, default=8000, help="of our own server (default 8000)")
-    parser.add_argument("--ui-port", type=_port, default=3000, help="of Dagster (default 3000)")
+    add_listening(parser)
+    parser.add_argument("--ui-port", type=port, default=3000, help="of Dagster (default 3000)")
 
 
 def run(arguments: Namespace) -> Exit:
@@ -28,14 +28,16 @@ def run(arguments: Namespace) -> Exit:
 
     from provisa_dagster.runs.serve import Ports, serve  # bad input need not wait for Dagster
 
-    ports = Ports(arguments.port, arguments.ui_port)
+    ports = Ports(arguments.port, arguments.ui_port, arguments.host)
+    api_flags = [f"--dagster-url={arguments.dagster_url or ports.ui_url}"]
+    api_flags += ["--settings-read-only"] * arguments.settings_read_only
 
     def announce() -> None:
         say(f"Keeping the catalogs of {plural(count, 'org')} current. Ctrl-C stops.")
+        say(f"  Admin    {ports.api_url}  (API: /docs, health: /healthz)")
         say(f"  Dagster  {ports.ui_url}")
-        say(f"  Health   {ports.api_url}/healthz")
 
-    serve(orgs, ports, announce, lambda text: complain(f"warning: {text}"))
+    serve(orgs, ports, announce, lambda text: complain(f"warning: {text}"), api_flags)
     complain("Stopped.")
     return Exit.DONE
 
@@ -54,9 +56,3 @@ def _orgs(arguments: Namespace) -> list[Org]:
             )
         orgs[name] = replace(org, id=name)
     return list(orgs.values())
-
-
-def _port(text: str) -> int:
-    if not (text.isdecimal() and 0 < int(text) < 2**16):
-        raise ArgumentTypeError("must be a number from 1 to 65535")
-    return int(text)

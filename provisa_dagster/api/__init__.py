@@ -1,0 +1,1 @@
+"""The admin API and page. It starts no run itself, and never imports Dagster."""

@@ -1,0 +1,111 @@
+"""Saves settings: checked as the files are, as a whole, and never over somebody else's edit."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from provisa_dagster.orgs.effective import Effective, OrgLoader
+from provisa_dagster.orgs.saved import EXPORT, SAVED, Layers, Saved, SavedCatalog
+from provisa_dagster.orgs.shown import changes_between
+from provisa_dagster.problems import BadInput, KeyPath, Problem
+from provisa_dagster.store.audit import Act
+from provisa_dagster.store.sealing import seal, unseal
+from provisa_dagster.store.settings import orgs_with_settings, read_settings, write_settings
+from provisa_dagster.store.store import Store
+
+Edit = Callable[[Layers], Saved]
+
+
+def save(loader: OrgLoader, store: Store, edit: Edit, act: Act) -> Layers:
+    """`act.subject` is the catalog edited, or None for the export. Raises `BadInput`."""
+    while True:  # each further turn means that another save has succeeded
+        before = loader.layers()
+        after = Layers(before.files, edit(before))
+        if after.saved == before.saved:
+            return before
+        try:
+            tried(loader, after, before)
+        except BadInput as error:
+            if problems := _not_excused(error, loader, before, act):
+                raise BadInput(problems) from None
+        audited = replace(act, detail={"changes": changes_between(before, after)})
+        sealed = _resealed(after.saved, lambda each: each.sealed | _sealed(each.entered))
+        if write_settings(store, before.saved.serial, sealed.document(), audited):
+            return Layers(before.files, sealed)
+
+
+def tried(loader: OrgLoader, layers: Layers, before: Layers | None = None) -> Effective:
+    """Raises `BadInput`, whose keys name a catalog by its id and not by its place in a list.
+
+    The addresses of each catalog that differs from `before` are looked up and judged too.
+    """
+    try:
+        effective = loader.load_with(layers.saved)
+    except BadInput as error:
+        raise BadInput([_by_id(layers, each) for each in error.problems]) from None
+    refused = [
+        Problem(why, SAVED, ("catalogs", name, key))
+        for name, target in effective.settings.catalogs.items()
+        if before and layers.saved_catalog(name) != before.saved_catalog(name)
+        for key, why in target.refused_addresses().items()
+    ]
+    if refused:
+        raise BadInput(refused)
+    return effective
+
+
+def problems_of(loader: OrgLoader, layers: Layers) -> list[Problem]:
+    try:
+        loader.load()
+    except BadInput as error:
+        return [_by_id(layers, each) for each in error.problems]
+    return []
+
+
+def reseal_all(store: Store, actor: str) -> int:
+    """Encrypt every saved credential with the first key. Returns how many there are."""
+    orgs = orgs_with_settings(store)
+    return sum(_reseal(store, Act(org, actor, "keys.rotate")) for org in orgs)
+
+
+def _reseal(store: Store, act: Act) -> int:
+    def anew(catalog: SavedCatalog) -> dict[str, str]:
+        return _sealed({key: unseal(text) for key, text in catalog.sealed.items()})
+
+    while True:
+        saved = Saved.from_document(*read_settings(store, act.org))
+        count = sum(len(each.sealed) for each in saved.catalogs.values() if each)
+        try:
+            document = _resealed(saved, anew).document()
+        except BadInput as error:
+            raise BadInput(f"org {act.org}: {error}") from None
+        if not count or write_settings(store, saved.serial, document, act):
+            return count
+
+
+def _sealed(secrets: dict[str, str]) -> dict[str, str]:
+    return {key: seal(secret) for key, secret in secrets.items()}
+
+
+def _resealed(saved: Saved, sealed: Callable[[SavedCatalog], dict[str, str]]) -> Saved:
+    catalogs = {
+        name: each and replace(each, sealed=sealed(each), entered={})
+        for name, each in saved.catalogs.items()
+    }
+    return replace(saved, catalogs=catalogs)
+
+
+def _not_excused(error: BadInput, loader: OrgLoader, before: Layers, act: Act) -> list[Problem]:
+    """A fault that was already elsewhere does not count, or two faults could never be mended."""
+    edited: KeyPath = (EXPORT,) if act.subject is None else ("catalogs", act.subject)
+    known = {(each.key, each.message) for each in problems_of(loader, before)}
+    return [
+        each
+        for each in error.problems
+        if (each.key, each.message) not in known
+        or (each.key[: len(edited)] == edited and act.action.endswith(".save"))
+    ]
+
+
+def _by_id(layers: Layers, problem: Problem) -> Problem:
+    name = layers.subject_of(problem.key)
+    return problem if name is None else replace(problem, key=("catalogs", name, *problem.key[2:]))
