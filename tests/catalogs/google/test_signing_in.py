@@ -34,8 +34,13 @@ def api():
 
 def call(api, method="GET", *, times=1, settings=None, **request):
     stated = {
-        **{"id": "google", "provider": "dataplex", "domains": ["*"], "endpoint": api.url},
-        **{"gcp_project": "acme-data", "gcp_location": "US", "retries": 0},
+        "id": "google",
+        "provider": "dataplex",
+        "domains": ["*"],
+        "endpoint": api.url,
+        "gcp_project": "acme-data",
+        "gcp_location": "US",
+        "retries": 0,
         "google_service_account_json": api.key(),
     }
     catalog = GoogleSettings(**stated | (settings or {}))

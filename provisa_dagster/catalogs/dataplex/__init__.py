@@ -1,0 +1,1 @@
+"""Google Dataplex: data products, their BigQuery assets, and the glossary."""
