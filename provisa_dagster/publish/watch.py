@@ -24,6 +24,7 @@ STILL_SECONDS = 0.25
 """A revision counts once two reads this far apart agree, so a file being written is left alone."""
 _LOOK_EVERY_SECONDS = (0.2, 5.0)
 _SHARE_OF_A_CORE = 0.1
+_THREAD_COST_SECONDS = 0.0003
 _MOST_LOOKS_AT_ONCE = 8
 _SLOW_LOOK_SECONDS = 5.0
 _log = logging.getLogger(__name__)
@@ -56,7 +57,7 @@ class Watch:
         due = [
             each
             for name, each in self._orgs.items()
-            if not each.looking and (name in waiting or moment > each.next_look(len(self._orgs)))
+            if not each.looking and moment > each.next_look(len(self._orgs), name in waiting)
         ]
         # Reading an unchanged source is quick, so only looks at new orgs wait for room.
         for each in due:
@@ -118,10 +119,13 @@ class OrgWatch:
         self._cost = 0.0
         self._fault: str | None = None
 
-    def next_look(self, orgs: int) -> float:
+    def next_look(self, orgs: int, asked: bool) -> float:
+        """Many or large models are read less often, so that watching stays cheap."""
         soonest, latest = _LOOK_EVERY_SECONDS
-        pause = latest if self._fault else self._cost * orgs / _SHARE_OF_A_CORE
-        return self.looked_at + min(max(pause, soonest), latest)
+        if self._fault:
+            return self.looked_at + latest
+        pause = (self._cost + _THREAD_COST_SECONDS) * orgs / _SHARE_OF_A_CORE
+        return self.looked_at + (0 if asked else min(max(pause, soonest), latest))
 
     def start_look(self, waiting: dict[int, Change]) -> None:
         self.looking, self.looked_at = True, time.monotonic()

@@ -13,6 +13,7 @@ _GRACE_SECONDS = 10.0
 _POLL_SECONDS = 0.2
 _RESTART_SECONDS = (1.0, 30.0)
 _STABLE_SECONDS = 60.0
+_PROBES = 5
 # Kills the child's process group once our end of its stdin closes, as when we are killed.
 _TETHER = 'exec 3<&0; (trap "" TERM; read _ <&3; kill -s KILL 0) & exec "$@" </dev/null 3<&-'
 
@@ -24,6 +25,9 @@ class Child:
     ready: Callable[[], bool] = lambda: True
     first: bool = False
     """The children after it start only once it is ready."""
+    works: Callable[[], bool] = lambda: True
+    """It is restarted when this stays false for `patience` seconds."""
+    patience: float = 45.0
 
 
 class Supervisor:
@@ -77,9 +81,10 @@ class _Process:
         self._popen: subprocess.Popen[bytes] | None = None
         self._start_at = 0.0
         self._pause = 0.0
+        self._worked_at = self._probed_at = 0.0
 
     def start(self) -> None:
-        self._start_at = time.monotonic()
+        self._start_at = self._worked_at = time.monotonic()
         self._popen = subprocess.Popen(
             ["/bin/sh", "-c", _TETHER, "sh", *self.child.command],
             stdin=subprocess.PIPE,
@@ -92,15 +97,26 @@ class _Process:
         return self._popen.poll() if self._popen else None
 
     def revive(self) -> None:
-        if (status := self.status()) is not None:
+        if fault := self._fault():
             self.end(0)
             shortest, longest = _RESTART_SECONDS
             stable = time.monotonic() - self._start_at > _STABLE_SECONDS
             self._pause = shortest if stable else min(max(self._pause * 2, shortest), longest)
             self._start_at = time.monotonic() + self._pause
-            self._tell(f"{self.child.name} ended with status {status}; starting it again")
+            self._tell(f"{self.child.name} {fault}; starting it again")
         if self._popen is None and time.monotonic() >= self._start_at:
             self.start()
+
+    def _fault(self) -> str | None:
+        if (status := self.status()) is not None:
+            return f"ended with status {status}"
+        moment = time.monotonic()
+        if self._popen is None or moment < self._probed_at + self.child.patience / _PROBES:
+            return None
+        if self.child.works():
+            self._worked_at = moment
+        self._probed_at = moment
+        return "stopped working" if moment > self._worked_at + self.child.patience else None
 
     def interrupt(self) -> None:
         self._signal(signal.SIGTERM)

@@ -42,7 +42,7 @@ class Daemon:
 
     def tick(self):
         self.watch.look(untaken_changes(self.store))
-        return claim_due(self.store, lambda org, catalog: True)
+        return claim_due(self.store, lambda *_: True)
 
     def begin(self):
         return Owed(self.store, self.org.id)

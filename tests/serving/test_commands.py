@@ -21,7 +21,8 @@ from tests.serving.tenant import Tenant
 SUPERVISING = """
 import os, sys
 from provisa_dagster.runs.supervisor import Child, Supervisor
-child = Child("it", ["sh", "-c", 'sleep 600 & echo $$ $! >> "$0"; wait', sys.argv[1]])
+command = ["sh", "-c", 'sleep 600 & echo $$ $! >> "$0"; wait', sys.argv[1]]
+child = Child("it", command, works=lambda: not os.path.exists(sys.argv[1] + ".stuck"), patience=0.5)
 Supervisor([child], os.environ, print).run(lambda: None)
 """
 
@@ -92,6 +93,8 @@ def test_a_child_is_revived_and_nothing_outlives_the_supervisor(tmp_path, how):
         try:
             os.kill(int(pids(2)[0]), signal.SIGKILL)
             assert all(map(running, pids(4)))
+            noted.with_suffix(".stuck").touch()
+            pids(6)
         finally:
             supervisor.send_signal(how)
     assert supervisor.returncode == (-how if how == signal.SIGKILL else 0)

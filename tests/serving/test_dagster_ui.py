@@ -14,7 +14,8 @@ from tests.serving.tenant import Tenant
 
 pytestmark = [pytest.mark.live, pytest.mark.timeout(900)]
 
-BACKFILL = "query($id: String!) { partitionBackfillOrError(backfillId: $id) { ... on PartitionBackfill { status } } }"  # noqa: E501
+BACKFILL = """query($id: String!) { partitionBackfillOrError(backfillId: $id) {
+    ... on PartitionBackfill { status } } }"""
 STOP_SENSOR = """mutation($id: String!) { stopSensor(id: $id) { __typename } }"""
 SENSOR = """{ sensorOrError(sensorSelector: {sensorName: "model_changes",
     repositoryName: "__repository__", repositoryLocationName: "provisa_dagster"}) {
@@ -51,10 +52,15 @@ def page():
         yield opened
 
 
-def photograph(page, name):
+def photograph(page, name, height=620):
     if folder := os.environ.get("PROVISA_TEST_SCREENSHOTS"):
         page.wait_for_timeout(3000)  # for animations
-        page.screenshot(path=f"{folder}/{name}.png")
+        clip = page.viewport_size | {"x": 0, "y": 0, "height": height}
+        page.screenshot(path=f"{folder}/{name}.png", clip=clip)
+
+
+def open_section(page, name):
+    page.get_by_role("link", name=re.compile(f" {name}$")).click()
 
 
 def shown(page, text):
@@ -67,23 +73,23 @@ def test_publishing_one_org_and_reading_why_an_asset_was_refused(server, orgs, p
     company.wipe()
     company.faults.refuse_writes = "db.public.t1"
     page.goto(server.ui_url)
-    page.get_by_role("link", name="Lineage").click()
+    open_section(page, "Lineage")
     page.get_by_role("button", name="Materialize all").click()
     dialog = page.get_by_role("dialog")
     dialog.get_by_text("Select a partition").click()
-    shown(page, "acme").last.click()
+    dialog.get_by_role("menuitem", name="acme").click()
     dialog.get_by_text("Launch runs to").click()
     dialog.get_by_role("button", name="Launch 1 run").click()
     run = server.await_run("acme", lambda run: run.ended, after=before)
+    company.heal()
     assert (run.status, len(server.runs())) == ("FAILURE", len(before) + 1)
 
     page.goto(f"{server.ui_url}/runs/{run.id}?logs=type:STEP_FAILURE")
     expect(shown(page, re.compile(rf"company: db\.public\.t1: .*{REFUSED}")).first).to_be_visible()
-    photograph(page, "partial-publish")
-    page.get_by_role("link", name="Lineage").click()
+    photograph(page, "partial-publish", height=536)
+    open_section(page, "Lineage")
     expect(shown(page, "governed_snapshot").first).to_be_visible()
     photograph(page, "asset-graph")
-    company.heal()
 
 
 def test_the_restore_runbook(server, orgs, page):
@@ -115,8 +121,8 @@ def test_the_restore_runbook(server, orgs, page):
     before = server.runs()
 
     page.goto(server.ui_url)
-    page.get_by_role("link", name="Catalog").click()
-    page.get_by_role("link", name=re.compile(r"catalog\s*/\s*company")).first.click()
+    open_section(page, "Catalog")
+    page.locator("a[href^='/assets/catalog/company']").first.click()
     page.get_by_role("button", name="Materialize").click()
     dialog = page.get_by_role("dialog")
     dialog.get_by_role("button", name="All", exact=True).click()

@@ -2,6 +2,7 @@
 
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import dagster as dg
 import pytest
@@ -15,6 +16,7 @@ from provisa_dagster.runs.instance import instance_folder, instance_settings, op
 from provisa_dagster.schedules.reconcile import schedule_name
 from provisa_dagster.sensors import changes
 from provisa_dagster.sensors.housekeeping import Housekeeper
+from provisa_dagster.store.deliveries import open_deliveries
 from provisa_dagster.store.pulses import beat
 from provisa_dagster.store.schema import pulses
 from provisa_dagster.store.store import Store
@@ -105,6 +107,27 @@ def test_a_change_outranks_the_ui_which_outranks_a_reconcile(shop, instance):
     assert len(change.asset_selection) == 3
     add_run(instance, dg.DagsterRunStatus.STARTED, scheduled.tags)
     assert not reconcile(definitions, instance, "shop")
+
+
+@pytest.mark.parametrize(("trigger", "overtaken"), [("change", False), ("retry", True)])
+def test_a_change_shares_a_queued_run_unless_that_is_a_retry(
+    shop, instance, monkeypatch, trigger, overtaken
+):
+    queued = dg.DagsterRun(
+        "publish", tags={"dagster/partition": "shop", "provisa/trigger": trigger}
+    )
+    queued = SimpleNamespace(**queued._asdict() | {"status": dg.DagsterRunStatus.QUEUED})
+    monkeypatch.setattr(instance, "get_runs", lambda _: [queued])
+    monkeypatch.setattr(changes, "_TICK_SECONDS", 0.5)
+    definitions, requests = defs(), []
+
+    def taken():
+        requests.extend(tick(definitions, instance))
+        with Store.open() as opened:
+            return open_deliveries(opened)
+
+    eventually(taken, "the first record")
+    assert bool(requests + tick(definitions, instance)) is overtaken
 
 
 def test_a_broken_org_a_bad_cron_and_odd_ids_take_nothing_else_down(store, listing, tmp_path):
