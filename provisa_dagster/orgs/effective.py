@@ -1,5 +1,6 @@
 """An org's model together with the settings that are in force for it."""
 
+import os
 import threading
 from collections.abc import Collection
 from contextlib import suppress
@@ -210,6 +211,7 @@ def _known_unvalidated(org: str, written: Document) -> Known:
 
     roles = ids("roles") | BUILT_IN_ROLES
     derives = bool(written.data.get("derived_roles"))
-    engine = Engine(str(written.data.get("federation_engine")))
+    kind = os.environ.get("PROVISA_ENGINE") or written.data.get("federation_engine")
+    engine = Engine(str(kind)) if kind else Engine()
     sources = ids("sources") | ids("kafka_sources")
     return Known(org, roles, lambda role: derives or role in roles, ids("domains"), sources, engine)
