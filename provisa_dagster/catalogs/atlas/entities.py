@@ -16,7 +16,8 @@ _HISTORY = (
 
 
 class Entities:
-    def __init__(self, api: Api, owner: Owner, per_call: int = 200) -> None:
+    def __init__(self, api: Api, owner: Owner, per_call: int = 50) -> None:
+        """A call is one transaction, and a long one makes other writers fail on its locks."""
         self._api = api
         self._owner = owner
         self._per_call = per_call

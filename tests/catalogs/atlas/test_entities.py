@@ -125,7 +125,7 @@ def test_long_names_are_read_in_several_requests(faked):
 def test_a_reconcile_writes_nothing_and_needs_few_requests(faked):
     faked.model = make_model(40, 1)
     faked.publish()
-    assert len(faked.fake.requests) <= 60
+    assert len(faked.fake.requests) <= 80
     faked.fake.forget_requests()
     faked.publish()
     assert faked.fake.writes == []

@@ -26,7 +26,14 @@ _PARTS = {
     "jdk8/bin/java": "Java 8",
 }
 _USER = "publisher"
-_START_SECONDS = 600
+_START_SECONDS = 900
+# Left to itself, it logs at DEBUG, which slows every request.
+_LOGGING = """<configuration>
+  <appender name="out" class="ch.qos.logback.core.ConsoleAppender">
+    <encoder><pattern>%level %logger %message%n</pattern></encoder>
+  </appender>
+  <root level="WARN"><appender-ref ref="out"/></root>
+</configuration>"""
 
 
 def obtain():
@@ -67,6 +74,7 @@ def _configure(home, password, port, index_port, zookeeper_port, kafka_port):
     }
     lines = (f"atlas.{key}={value}\n" for key, value in properties.items())
     (home / "atlas-application.properties").write_text("".join(lines))
+    (home / "logback.xml").write_text(_LOGGING)
     salted = sha256(f"{password}{{{_USER}}}".encode()).hexdigest()
     (home / "users").write_text(f"{_USER}=ADMIN::{salted}\n")
 
@@ -81,6 +89,7 @@ def _free_ports(count):
 def _java(parts, home, name, arguments, is_ready):
     log = home / f"{name}.out"
     options = ["-Djava.net.preferIPv4Stack=true", f"-Djava.io.tmpdir={home}"]
+    options.append("-XX:TieredStopAtLevel=1")
     with log.open("w") as output:
         process = subprocess.Popen(
             [parts / "jdk8/bin/java", *options, *map(str, arguments)],
@@ -118,7 +127,8 @@ def real_atlas():
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder)
         _configure(home, password, *ports)
-        (home / "models").symlink_to(parts / "models")
+        for model in ("0000-Area0", "2000-RDBMS"):  # loading the others takes minutes
+            shutil.copytree(parts / "models" / model, home / "models" / model)
         shutil.copytree(parts / "solr/home", home / "solr")
         solr = ["-Xmx512m", f"-Dsolr.log.dir={home}", "-cp", parts / "solr/lib/*"]
         solr += ["jdk.nashorn.tools.Shell", Path(__file__).with_name("solr.js"), "--"]
