@@ -1,0 +1,1 @@
+"""Databricks Unity Catalog: a schema of views for each product, and its Delta Share."""
