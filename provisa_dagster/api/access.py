@@ -1,6 +1,7 @@
 """Who is asking, for which org, and whether they may. It is decided before any route is found."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -55,6 +56,19 @@ class Caller:
     def act(self, action: str, subject: str | None = None, **detail: Any) -> Act:
         actor = self.token.actor if self.token else "anyone on this machine (no token yet)"
         return Act(self.name, actor, action, subject, detail)
+
+    @contextmanager
+    def testing(self) -> Iterator[None]:
+        """A hanging catalog holds a thread, and one org must not hold them all."""
+        turns = self.service.turns_to_test[self.name]
+        if not turns.acquire(blocking=False):
+            raise Refuse(
+                429, "busy", "too many connection tests are under way; wait for one to end"
+            )
+        try:
+            yield
+        finally:
+            turns.release()
 
     def save(self, action: str, catalog: str | None, edit: Edit) -> Layers:
         if self.service.options.settings_read_only:

@@ -24,12 +24,13 @@ _MEANINGS = {
     404: "No such thing, or it is withheld",
     409: "Somebody else changed it first",
     413: "The body is too large",
+    429: "Too many of the org's connection tests are under way",
     503: "The store or Dagster's daemon is out of reach",
     504: "The publish has not ended yet, and goes on",
 }
 DOCUMENTED: dict[int | str, dict[str, Any]] = {
     status: {"model": Refusal, "description": meaning} for status, meaning in _MEANINGS.items()
-} | {"default": {"model": Refusal, "description": "Any other refusal"}}  # type: ignore[assignment]
+} | {"default": {"model": Refusal, "description": "Any other refusal"}}
 
 
 class Refuse(Exception):
@@ -65,8 +66,9 @@ def faults(problems: Iterable[Problem], *, hosted: bool) -> list[Fault]:
 def answer_to(error: Exception, *, hosted: bool) -> JSONResponse:
     """In hosted mode it names none of the operator's files or servers."""
     refuse = _as_refuse(error, hosted)
-    headers = {"WWW-Authenticate": "Bearer"} if refuse.status == 401 else None
-    headers = error.headers if isinstance(error, HTTPException) else headers  # type: ignore[assignment]
+    headers = {"WWW-Authenticate": "Bearer"} if refuse.status == 401 else {}
+    if isinstance(error, HTTPException):
+        headers |= error.headers or {}
     return JSONResponse(refuse.refusal.model_dump(), refuse.status, headers)
 
 

@@ -1,7 +1,6 @@
 """Listens until it is told to stop."""
 
 import logging
-import os
 import socket
 from collections.abc import Callable
 
@@ -40,5 +39,5 @@ def _listening(host: str, port: int) -> socket.socket:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         return socket.create_server((host, port), family=family)
     except OSError as error:
-        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else error.strerror
+        cause = str(error.strerror).partition(" (while")[0]
         raise BadInput(f"cannot listen on {host}:{port}: {cause}") from None

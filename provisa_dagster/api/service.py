@@ -1,6 +1,7 @@
 """What one server knows: its store, its options, and the orgs as the orgs file now has them."""
 
 import threading
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from functools import lru_cache
@@ -16,6 +17,7 @@ from provisa_dagster.store.store import Store
 
 # A parsed model can take hundreds of megabytes.
 _ORGS_KEPT_LOADED = 4
+_TESTS_AT_ONCE = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +35,9 @@ class Service:
         self._listing: tuple[Path, str] | None = None
         self._orgs: dict[str, Org] = {}
         self._lock = threading.Lock()
+        self.turns_to_test = defaultdict[str, threading.Semaphore](
+            lambda: threading.Semaphore(_TESTS_AT_ONCE)
+        )
 
     def orgs(self) -> dict[str, Org]:
         with self._lock:

@@ -32,8 +32,10 @@ class Confinement:
     def folder(self) -> Path:
         return Path(os.path.realpath(home() / "orgs" / self.org))
 
-    def path(self, written: str) -> str:
+    def path(self, written: object) -> str:
         """Raises `ValueError` unless it stays in the org's folder, links included."""
+        if not isinstance(written, str):
+            raise ValueError("must be one path, as text")
         path = Path(os.path.realpath(self.folder / written))
         if not path.is_relative_to(self.folder):
             raise ValueError(

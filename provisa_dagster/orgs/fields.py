@@ -1,6 +1,7 @@
 """Which of a provider's settings are secrets, paths or addresses."""
 
 import re
+from functools import cache
 from pathlib import Path
 from typing import Any, get_args
 
@@ -39,8 +40,11 @@ def settings_of(provider: object) -> tuple[type[CatalogSettings], type[TargetSet
     return kind.catalog_settings, kind.target_settings
 
 
+@cache
 def _typed(kind: type[Settings], wanted: type) -> list[str]:
     def holds(annotation: Any) -> bool:
+        if isinstance(annotation, type) and issubclass(annotation, Settings):
+            return bool(_typed(annotation, wanted))
         return annotation is wanted or any(map(holds, get_args(annotation)))
 
     return [name for name, field in kind.model_fields.items() if holds(field.annotation)]

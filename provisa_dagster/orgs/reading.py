@@ -120,9 +120,7 @@ class Reader:
                     references.resolve(written)  # so that a forbidden reference is refused now
             return self.credential(key, written)
         value = _resolved(references, written)
-        if not trusted and key[-1] in path_keys(kind) and isinstance(value, str):
-            return self.confinement.path(value)
-        return value
+        return value if trusted or key[-1] not in path_keys(kind) else self.confinement.path(value)
 
     def _folder(self, key: KeyPath) -> Path:
         return Path(self.document.locate(key).file).parent

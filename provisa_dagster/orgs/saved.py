@@ -77,9 +77,7 @@ def fingerprint(data: object) -> str:
 def address_of(entry: Mapping[str, Any]) -> str:
     """Equal for two entries that send their credentials to the same place."""
     secret = credential_keys(settings_of(entry.get("provider"))[0])
-    steering = {
-        k: str(v).rstrip("/") for k, v in entry.items() if v and steers(k) and k not in secret
-    }
+    steering = {k: str(v) for k, v in entry.items() if v and steers(k) and k not in secret}
     return fingerprint([entry.get("provider"), steering])
 
 

@@ -16,7 +16,7 @@ Edit = Callable[[Layers], Saved]
 
 
 def save(loader: OrgLoader, store: Store, edit: Edit, act: Act) -> Layers:
-    """`act.subject` is the catalog edited, or None for the export. Raises `BadInput`."""
+    """Returns what is then in force. Raises `BadInput`, or whatever `edit` does."""
     while True:  # each further turn means that another save has succeeded
         before = loader.layers()
         after = Layers(before.files, edit(before))
@@ -25,7 +25,7 @@ def save(loader: OrgLoader, store: Store, edit: Edit, act: Act) -> Layers:
         try:
             tried(loader, after, before)
         except BadInput as error:
-            if problems := _not_excused(error, loader, before, act):
+            if problems := _not_excused(error, loader, before, after):
                 raise BadInput(problems) from None
         audited = replace(act, detail={"changes": changes_between(before, after)})
         sealed = _resealed(after.saved, lambda each: each.sealed | _sealed(each.entered))
@@ -33,7 +33,7 @@ def save(loader: OrgLoader, store: Store, edit: Edit, act: Act) -> Layers:
             return Layers(before.files, sealed)
 
 
-def tried(loader: OrgLoader, layers: Layers, before: Layers | None = None) -> Effective:
+def tried(loader: OrgLoader, layers: Layers, before: Layers) -> Effective:
     """Raises `BadInput`, whose keys name a catalog by its id and not by its place in a list.
 
     The addresses of each catalog that differs from `before` are looked up and judged too.
@@ -44,9 +44,8 @@ def tried(loader: OrgLoader, layers: Layers, before: Layers | None = None) -> Ef
         raise BadInput([_by_id(layers, each) for each in error.problems]) from None
     refused = [
         Problem(why, SAVED, ("catalogs", name, key))
-        for name, target in effective.settings.catalogs.items()
-        if before and layers.saved_catalog(name) != before.saved_catalog(name)
-        for key, why in target.refused_addresses().items()
+        for name in _edited(before, layers)
+        for key, why in effective.settings.catalogs[name].refused_addresses().items()
     ]
     if refused:
         raise BadInput(refused)
@@ -94,16 +93,25 @@ def _resealed(saved: Saved, sealed: Callable[[SavedCatalog], dict[str, str]]) ->
     return replace(saved, catalogs=catalogs)
 
 
-def _not_excused(error: BadInput, loader: OrgLoader, before: Layers, act: Act) -> list[Problem]:
+def _not_excused(
+    error: BadInput, loader: OrgLoader, before: Layers, after: Layers
+) -> list[Problem]:
     """A fault that was already elsewhere does not count, or two faults could never be mended."""
-    edited: KeyPath = (EXPORT,) if act.subject is None else ("catalogs", act.subject)
+    edited: list[KeyPath] = [("catalogs", name) for name in _edited(before, after)]
+    if after.saved.export and after.saved.export != before.saved.export:
+        edited.append((EXPORT,))
     known = {(each.key, each.message) for each in problems_of(loader, before)}
     return [
         each
         for each in error.problems
         if (each.key, each.message) not in known
-        or (each.key[: len(edited)] == edited and act.action.endswith(".save"))
+        or any(each.key[: len(part)] == part for part in edited)
     ]
+
+
+def _edited(before: Layers, after: Layers) -> list[str]:
+    saved = {name: after.saved_catalog(name) for name in after.catalogs}
+    return [name for name, each in saved.items() if each and each != before.saved_catalog(name)]
 
 
 def _by_id(layers: Layers, problem: Problem) -> Problem:

@@ -199,14 +199,16 @@ def _guard(reader: Reader, catalog: _Catalog) -> AddressGuard | None:
         for name in deciding
         if name in settings.model_fields_set and not reader.document.trusted((*catalog.key, name))
     ]
-    for name in filter(steers, dict.fromkeys(untrusted)) if settings.uses_engine else ():
+    steering = list(filter(steers, dict.fromkeys(untrusted)))
+    for name in steering if settings.uses_engine else ():
         message = "decides where the engine's credential is sent, so only a file can set it"
         reader.fault((*catalog.key, name), message)
     if guard is None or not untrusted:
         return None
-    chosen = [
-        str(v) for k, v in settings if names_a_host(k) and k not in untrusted and isinstance(v, str)
-    ]
+    if steering:
+        return guard
+    # Only a credential is the org's own, but a service account's key names a host too.
+    chosen = (value for key, value in settings if names_a_host(key) and isinstance(value, str))
     return AddressGuard((*guard.allowed, *map(host_of, chosen)))
 
 

@@ -127,8 +127,12 @@ def preview_against(
 
 def _notes(effective: Effective) -> tuple[Notice, ...]:
     if not effective.settings.targets:
-        return (Notice(effective.org, "there are no targets under `metadata_export`"),)
-    return (Notice(effective.org, effective.refusal),) if effective.refusal else ()
+        return (
+            Notice(effective.org, "there are no targets under `metadata_export`"),
+            *effective.hidden,
+        )
+    refusal = (Notice(effective.org, effective.refusal),) if effective.refusal else ()
+    return (*refusal, *effective.hidden)
 
 
 def _where_last_published(store: "Store", target: Target) -> Target:

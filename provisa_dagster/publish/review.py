@@ -11,7 +11,7 @@ def review(effective: Effective) -> list[Notice]:
     targets = effective.select(None)
     if unset := [problem for target in targets for problem in target.unset]:
         raise BadInput(unset)
-    notices = list(effective.model.warnings)
+    notices = [*effective.model.warnings, *effective.hidden]
     if targets and effective.refusal:
         notices.append(Notice(effective.org, effective.refusal))
     snapshots = Snapshots()

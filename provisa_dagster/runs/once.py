@@ -15,6 +15,7 @@ from provisa_dagster.publish.options import Options
 from provisa_dagster.publish.report import Report, TargetReport
 from provisa_dagster.resources.catalogs import OrgDirectory
 from provisa_dagster.runs.instance import open_instance
+from provisa_dagster.store.audit import Act, operator, record
 from provisa_dagster.store.reports import reports_of_run
 from provisa_dagster.store.store import Store
 
@@ -25,6 +26,8 @@ def publish_once(
     outline = outline_of(loader.load().org, loader)
     definitions = publishing_definitions([outline], OrgDirectory(lambda _: loader, progress))
     with Store.open() as store, open_instance(store) as instance:
+        detail = asdict(options) | {"catalogs": list(catalogs)}
+        record(store, Act(outline.org, operator(), "publish", detail=detail))
         result = definitions.resolve_job_def(PUBLISH_JOB).execute_in_process(
             run_config={
                 "ops": {PUBLISH_OP: {"config": asdict(options)}},

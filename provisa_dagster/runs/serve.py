@@ -143,7 +143,7 @@ def _require_free(ports: Ports) -> None:
         try:
             socket.create_server((host, port), family=_family(host)).close()
         except OSError as error:
-            cause = os.strerror(error.errno) if (error.errno or 0) > 0 else f"{host} is unknown"
+            cause = str(error.strerror).partition(" (while")[0]
             raise BadInput(f"cannot listen on {port}: {cause}. Choose another {flag}") from None
 
 

@@ -8,11 +8,17 @@ import dagster as dg
 
 from provisa_dagster.assets.catalogs import catalog_key
 from provisa_dagster.assets.graph import PUBLISH_JOB
-from provisa_dagster.assets.requests import TRIGGER_TAG, Trigger, run_request, unfinished_runs
+from provisa_dagster.assets.requests import (
+    PRIORITY_TAG,
+    TRIGGER_TAG,
+    Trigger,
+    run_request,
+    unfinished_runs,
+)
 from provisa_dagster.assets.snapshot import SNAPSHOT_KEY
 from provisa_dagster.orgs.outline import Outline, stored_outlines
 from provisa_dagster.publish.backlog import Due, claim_due
-from provisa_dagster.publish.watch import Watch
+from provisa_dagster.publish.watch import FIRST_SEEN, Watch
 from provisa_dagster.sensors.reload import Reloader
 from provisa_dagster.store.deliveries import NO_CATALOG
 from provisa_dagster.store.pulses import DAEMON, beat
@@ -106,10 +112,13 @@ def _request(due: Due) -> dg.RunRequest:
         "allow_widening": bool(due.widening_revision),
         "revision": due.mass_retire_revision or due.widening_revision,
     }
+    tags = {"provisa/reason": due.reason, "provisa/attempt": str(due.attempt)}
+    if due.reason == FIRST_SEEN and due.attempt == 1 and not due.manual:
+        tags[PRIORITY_TAG] = "0"  # an edit should not wait for a few hundred new orgs
     return run_request(
         due.org,
         due.catalogs,
         first if due.attempt == 1 else Trigger.RETRY,
-        {"provisa/reason": due.reason, "provisa/attempt": str(due.attempt)},
+        tags,
         consent if due.catalogs and consent["revision"] else None,
     )

@@ -139,7 +139,8 @@ def test_catalog(caller: Asker, catalog: CatalogId, edit: CatalogEdit | None = N
         raise Refuse(403, "read_only", "the settings are read-only here, so only they are tested")
     else:
         layers = Layers(layers.files, with_catalog(layers, catalog, edit.settings()))
-    return connection(tried(caller.loader, layers, before), catalog)
+    with caller.testing():
+        return connection(tried(caller.loader, layers, before), catalog)
 
 
 def connection(effective: Effective, catalog: str) -> Connection:

@@ -109,8 +109,10 @@ def save_export(caller: Asker, edit: ExportEdit) -> SaveResult:
     """The schedule and the targets follow within seconds, and the change is published."""
 
     def change(layers: Layers) -> Saved:
-        require_current(edit.version, _version(layers))
-        return edit.applied(layers)
+        _require_version(edit.version, layers, layers.saved)
+        saved = edit.applied(layers)
+        _require_version(edit.version, layers, saved)
+        return saved
 
     return _result(caller.save("export.save", None, change))
 
@@ -120,7 +122,7 @@ def reset_export(caller: Asker, version: Version = None) -> SaveResult:
     """Forget what was saved for the export, so that the file's settings are in force."""
 
     def reset(layers: Layers) -> Saved:
-        require_current(version, _version(layers))
+        _require_version(version, layers, layers.saved)
         return replace(layers.saved, export={})
 
     return _result(caller.save("export.reset", None, reset))
@@ -132,7 +134,7 @@ def test_targets(caller: Asker) -> ExportHealth:
     effective = caller.loader.load()
     if not (names := list(effective.settings.targets)):
         raise Refuse(400, "disabled", "the export has no target to test; add one")
-    with ThreadPoolExecutor(min(len(names), 8), "check") as pool:
+    with caller.testing(), ThreadPoolExecutor(min(len(names), 8), "check") as pool:
         answers = list(pool.map(partial(connection, effective), names))
     provider = ", ".join(dict.fromkeys(each.provider for each in answers))
     if error := "\n".join(f"{each.catalog}: {each.error}" for each in answers if not each.ok):
@@ -145,11 +147,17 @@ def _targeted(layers: Layers) -> list[str]:
 
 
 def _version(layers: Layers) -> str:
-    """A sole target's catalog counts, since its keys are shown and can be sent back."""
+    """The export's own, then its sole target's catalog's, whose keys can be sent back too."""
     names = _targeted(layers)
-    return fingerprint(
-        [shown_export(layers), len(names) == 1 and catalog_version(layers, names[0])]
-    )
+    catalog = catalog_version(layers, names[0]) if len(names) == 1 else ""
+    return f"{fingerprint(shown_export(layers))}-{catalog}"
+
+
+def _require_version(given: str | None, before: Layers, after: Saved) -> None:
+    """The catalog's part counts only for a request that changes the catalog."""
+    parts = 1 if after.catalogs == before.saved.catalogs else 2
+    then, now = ("-".join(each.split("-")[:parts]) for each in (given or "", _version(before)))
+    require_current(None if given is None else then, now)
 
 
 def _result(layers: Layers) -> SaveResult:

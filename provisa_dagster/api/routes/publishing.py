@@ -185,7 +185,7 @@ def _ask(caller: Caller, wanted: PublishRequest) -> tuple[int, float]:
         widening_revision=revision if wanted.allow_widening else None,
     )
     detail = wanted.model_dump() | {"revision": revision, "catalogs": [t.id for t in targets]}
-    record(caller.store, caller.act("publish", **detail))
+    record(caller.store, caller.act("publish", None, **detail))
     # The run before it may take its whole deadline too.
     return add_change(caller.store, change), 2 * effective.settings.export.deadline_seconds + 600
 

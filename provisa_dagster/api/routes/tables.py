@@ -1,7 +1,7 @@
 """Browse exactly what a target gets."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Annotated, cast
 
 from fastapi import APIRouter, Query
@@ -113,7 +113,7 @@ def list_tables(
         for table in snapshot.tables
         if domain in (None, table.domain)
         and product in (None, table.product)
-        and _matches(q, (text for e in (table, *table.columns) for text in _texts(e)))
+        and _matches(q, _texts(table))
     ]
     lines = [table_line(snapshot, table) for table in found[offset : offset + limit]]
     return TablePage(total=len(found), tables=lines)
@@ -183,8 +183,10 @@ def _last(caller: Caller, target: Target) -> Exposure:
     return cast(Exposure, ledger_of(caller.store, target.destination, target.provider).exposure())
 
 
-def _texts(thing: types.Table | types.Column) -> tuple[str | None, ...]:
-    return thing.name, thing.alias, thing.description
+def _texts(table: types.Table) -> Iterator[str | None]:
+    yield from (table.name, table.alias, table.description)
+    for column in table.columns:
+        yield from (column.name, column.alias, column.description)
 
 
 def _matches(query: str, texts: Iterable[str | None]) -> bool:

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser, Namespace
 
 from provisa_dagster.cli.arguments import add_catalogs, add_model, org_of
-from provisa_dagster.cli.output import Exit, complain, say
+from provisa_dagster.cli.output import Exit, complain, say, warn
 from provisa_dagster.cli.progress import progress_bars
 from provisa_dagster.orgs.effective import load_org
 from provisa_dagster.problems import BadInput
@@ -17,6 +17,7 @@ def run(arguments: Namespace) -> Exit:
     with progress_bars("Testing connections"):
         effective = load_org(org_of(arguments))
         answers = check(effective, arguments.catalogs)
+    warn(effective.hidden)
     if not answers:
         raise BadInput("there is no catalog to check; add one under `catalogs`")
     for name, health in answers.items():

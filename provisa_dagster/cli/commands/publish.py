@@ -30,7 +30,7 @@ def run(arguments: Namespace) -> Exit:
     with progress_bars("Reading the model") as progress:
         loader = OrgLoader(org_of(arguments))
         effective = loader.load()
-        warn(left_live_by_the_store(effective))
+        warn([*effective.hidden, *left_live_by_the_store(effective)])
         targets = publishable(effective, arguments.catalogs)
 
         from provisa_dagster.runs.once import publish_once  # bad input need not wait for Dagster

@@ -8,6 +8,7 @@ from provisa_dagster.orgs.effective import Effective, load_org
 from provisa_dagster.orgs.target import Target
 from provisa_dagster.problems import BadInput
 from provisa_dagster.publish.run import require_connectable, retire
+from provisa_dagster.store.audit import Act, operator, record
 from provisa_dagster.store.store import Store
 
 
@@ -25,6 +26,7 @@ def run(arguments: Namespace) -> Exit:
     if not (arguments.yes or _confirmed(effective, target)):
         raise BadInput("nothing was retired: answer yes, or pass --yes")
     with Store.open() as store, progress_bars("Connecting") as progress:
+        record(store, Act(effective.org, operator(), "retire", target.id))
         (report,) = retire(org, store, target.id, progress).targets
     verdict = "ok" if report.ok else "PARTIAL"
     say(f"{verdict}: retired {plural(report.retired, 'asset')} from {target.id}")
