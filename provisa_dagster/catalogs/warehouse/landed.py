@@ -66,7 +66,8 @@ class LandedTable:
     @property
     def mentions(self) -> frozenset[str]:
         table = self.table
-        tags = {mentions.tag(tag.id) for each in (table, *table.columns) for tag in each.tags}
+        assigned = (*table.tags, *(tag for column in table.columns for tag in column.tags))
+        tags = {mentions.tag(tag.id) for tag in assigned}
         return mentions.table_with_columns(table.name, (c.name for c in table.columns)) | tags
 
 
