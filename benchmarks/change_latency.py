@@ -3,18 +3,20 @@
 First on a quiet server. Then while 20 other orgs' reconciles are queued and one catalog hangs.
 """
 
+import os
 import random
 import time
 from dataclasses import replace
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import yaml
 from sqlalchemy import func, select
 
 from provisa_dagster.orgs.effective import OrgLoader
-from provisa_dagster.orgs.org import Org
+from provisa_dagster.orgs.listing import read_orgs
 from provisa_dagster.orgs.outline import outline_of, save_outline
 from provisa_dagster.orgs.served import entry_of
 from provisa_dagster.store.deliveries import open_deliveries
@@ -113,9 +115,8 @@ def main():
 def mark_others_as_seen(server):
     """Spares the benchmark a first run for each of the other orgs."""
     server.home.mkdir()
-    with server.store() as store:
-        for name, file in server.models.items():
-            org = Org(str(file), name)
+    with patch.dict(os.environ, server.environment, clear=True), server.store() as store:
+        for name, org in read_orgs(server.orgs_file).items():
             loader = OrgLoader(org)
             seen = None if name == "shop" else loader.revision()
             outline = replace(outline_of(name, loader), revision=seen, entry=entry_of(org))

@@ -4,12 +4,14 @@ Every run's process pays this. Each sample is a new interpreter, as a run's is.
 """
 
 import json
+import os
 import subprocess
 import sys
 import time
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 from provisa_dagster.orgs.effective import OrgLoader
 from provisa_dagster.orgs.org import Org
@@ -29,11 +31,17 @@ print([time.perf_counter() - began, len(repository.schedule_defs)])
 """
 
 
+def environment(folder):
+    return clean_environment(
+        PROVISA_DAGSTER_HOME=folder / "home", PROVISA_DAGSTER_ORGS=folder / "orgs.json"
+    )
+
+
 def prepare(folder, count):
     """As a server leaves them once it has seen each org. No two orgs share a catalog id."""
     (folder / "home").mkdir(parents=True)
     save(folder / "model.json", make_model(tables=20))
-    with Store.open(f"sqlite:///{folder / 'home' / 'store.db'}") as store:
+    with patch.dict(os.environ, environment(folder), clear=True), Store.open() as store:
         for org in (orgs := [f"org{number}" for number in range(count)]):
             ids = [f"{org}_company", f"{org}_partners"]
             catalogs = [{"id": i, "provider": "files", "path": i, "domains": ["*"]} for i in ids]
@@ -48,11 +56,8 @@ def prepare(folder, count):
 
 
 def sample(folder, count):
-    environment = clean_environment(
-        PROVISA_DAGSTER_HOME=folder / "home", PROVISA_DAGSTER_ORGS=folder / "orgs.json"
-    )
     began = time.perf_counter()
-    output = subprocess.check_output([sys.executable, "-c", LOAD], env=environment)
+    output = subprocess.check_output([sys.executable, "-c", LOAD], env=environment(folder))
     whole = time.perf_counter() - began
     building, schedules = json.loads(output)
     assert schedules == count, f"{schedules} schedules for {count} orgs"

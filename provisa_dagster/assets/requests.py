@@ -10,6 +10,7 @@ from provisa_dagster.assets.catalogs import PUBLISH_OP, catalog_key
 from provisa_dagster.assets.snapshot import SNAPSHOT_KEY
 
 TRIGGER_TAG = "provisa/trigger"
+PRIORITY_TAG = "dagster/priority"
 ORG_TAG = "dagster/partition"
 UNFINISHED = [
     dg.DagsterRunStatus.QUEUED,
@@ -46,7 +47,7 @@ def run_request(
         run_config={"ops": {PUBLISH_OP: {"config": config}}} if config else None,
         tags={
             TRIGGER_TAG: trigger.value,
-            "dagster/priority": str(_PRIORITY[trigger]),
+            PRIORITY_TAG: str(_PRIORITY[trigger]),
             **(tags or {}),
         },
     )

@@ -20,6 +20,7 @@ from provisa_dagster.store.deliveries import NO_CATALOG, open_deliveries, withdr
 from provisa_dagster.store.outlines import delete_outline
 from provisa_dagster.store.store import Store
 
+FIRST_SEEN = "first seen"
 STILL_SECONDS = 0.25
 """A revision counts once two reads this far apart agree, so a file being written is left alone."""
 _LOOK_EVERY_SECONDS = (0.2, 5.0)
@@ -147,7 +148,7 @@ class OrgWatch:
                 return
             if moved or not outline.problem:
                 seen = last is not None and last.revision is not None
-                change = Change(self.name, "the model changed" if seen else "first seen")
+                change = Change(self.name, "the model changed" if seen else FIRST_SEEN)
                 # The record goes first: a crash between the two then repeats it, and loses none.
                 waiting = waiting | {add_change(self._store, change): change}
             save_outline(self._store, outline)

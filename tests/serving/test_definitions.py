@@ -69,6 +69,10 @@ def tick(definitions, instance):
     return definitions.resolve_sensor_def("model_changes").evaluate_tick(context).run_requests
 
 
+def changes_in(requests):
+    return [each for each in requests if each.tags["provisa/trigger"] == "change"]
+
+
 def reconcile(definitions, instance, org):
     repository = definitions.get_repository_def()
     context = dg.build_schedule_context(instance=instance, repository_def=repository)
@@ -100,9 +104,12 @@ def test_later_loads_and_idle_ticks_parse_no_model(shop, instance, parsed, monke
 
 def test_a_change_outranks_the_ui_which_outranks_a_reconcile(shop, instance):
     definitions = defs()
-    (change,) = eventually(lambda: tick(definitions, instance), "the first run")
+    (first,) = eventually(lambda: tick(definitions, instance), "the first run")
+    shop.describe("Edited.")
+    (change,) = eventually(lambda: changes_in(tick(definitions, instance)), "the edit's run")
     (scheduled,) = reconcile(definitions, instance, "shop")
-    assert int(change.tags["dagster/priority"]) > 0 > int(scheduled.tags["dagster/priority"])
+    priorities = [int(each.tags["dagster/priority"]) for each in (change, first, scheduled)]
+    assert priorities == [1, 0, -2]
     assert set(change.asset_selection) == set(scheduled.asset_selection)
     assert len(change.asset_selection) == 3
     add_run(instance, dg.DagsterRunStatus.STARTED, scheduled.tags)
