@@ -104,7 +104,8 @@ def _view(
         "notes": notes.written,
     }
     body |= carrying(_view_steps(home, home.view(schema, name), body))
-    tags = {mentions.tag(tag.id) for each in (table, *member.columns) for tag in each.tags}
+    assigned = (*table.tags, *(tag for column in member.columns for tag in column.tags))
+    tags = {mentions.tag(tag.id) for tag in assigned}
     named = member.mentions | tags | {mentions.product(product.id)}
     key, needs = key_of("view", schema, name), needs_of("view", schema)
     yield from notes.skipped
