@@ -3,6 +3,7 @@
 import socket
 import threading
 from contextlib import ExitStack, contextmanager
+from functools import cache
 
 import httpx
 import uvicorn
@@ -24,6 +25,12 @@ from tests.serving.tenant import READER
 DAGSTER_URL = "http://dagster.example.com"
 
 
+@cache
+def _application():
+    """Building the routes takes longer than most tests, so each test only renews the service."""
+    return create_app(Service(None, Options()))
+
+
 class Api(ExitStack):
     """`client` has no token until `sign_in`. `heard` collects the text of every answer."""
 
@@ -31,12 +38,12 @@ class Api(ExitStack):
         super().__init__()
         self.orgs_file = orgs_file
         self.store = self.enter_context(Store.open())
-        self.service = Service(self.store, Options(DAGSTER_URL))
-        self.app = create_app(self.service)
+        self.service = _application().state.service
+        self.service.__init__(self.store, Options(DAGSTER_URL))
         self.heard = []
         listener = socket.create_server(("127.0.0.1", 0))
         self.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        server = uvicorn.Server(uvicorn.Config(self.app, log_config=None, ws="none"))
+        server = uvicorn.Server(uvicorn.Config(_application(), log_config=None, ws="none"))
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()
         self.callback(thread.join)

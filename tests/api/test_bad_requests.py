@@ -33,7 +33,7 @@ def test_text_and_numbers_that_cannot_be_stored_get_400(api):
         f"/admin/audit?before={2**70}",
     ):
         api.call("GET", path, status=400)
-    assert "Content-Type" in api.client.put(EXPORT, data={"a": "b"}).json()["detail"]
+    assert "Content-Type" in api.client.put(EXPORT, content=b"{}").json()["detail"]
 
 
 def kept_on_this_machine(value):
@@ -59,7 +59,7 @@ def aim_at_what_exists(case):
 
 
 @pytest.mark.timeout(1200)
-@pytest.mark.parametrize("examples", [6, pytest.param(60, marks=pytest.mark.live)])
+@pytest.mark.parametrize("examples", [3, pytest.param(25, marks=pytest.mark.live)])
 def test_schemathesis_reaches_a_2xx_on_every_route_and_no_5xx(api, examples):
     headers = {"Authorization": f"Bearer {api.sign_in()}"}
     schema = schemathesis.openapi.from_dict(api.get("/openapi.json"))

@@ -29,11 +29,14 @@ def reach(api, path=OWN, draft=None):
     return api.call("POST", f"{path}/test", draft)["reach"]
 
 
-def test_a_wrong_url_and_a_wrong_token_get_different_answers(api, own):
-    wrong_url = api.call("POST", f"{OWN}/test", {"endpoint": f"{own.url}/x", "api_key": own.secret})
+def test_a_wrong_url_and_a_wrong_token_get_different_answers(api, own, marquez):
+    marquez.faults.impostor = True
+    wrong_url = api.call("POST", f"{OWN}/test", {"endpoint": marquez.url, "api_key": own.secret})
     wrong_key = api.call("POST", f"{OWN}/test", {"api_key": "mistyped"})
     assert (wrong_url["reach"], wrong_key["reach"]) == ("unreachable", "unauthorized")
     assert "address" in wrong_url["error"] and "credential" in wrong_key["error"]
+    wrong_path = {"endpoint": f"{own.url}/x", "api_key": own.secret}
+    assert "check `endpoint`" in api.call("POST", f"{OWN}/test", wrong_path)["warnings"][0]
     assert reach(api) == "ok"
 
 

@@ -31,7 +31,7 @@ from provisa_dagster.store.reports import recent_reports
 from provisa_dagster.store.store import Store
 
 router = APIRouter(tags=["Publishing"])
-_POLL_SECONDS = 0.25
+_POLL_SECONDS = (0.1, 1.0)
 
 
 class PublishRequest(Request):
@@ -97,14 +97,14 @@ async def publish(
 ) -> Report:
     """Run the Dagster job, and answer when each target has reported. A partial publish is 200."""
     change, patience = await run_in_threadpool(_ask, caller, wanted or PublishRequest())
-    until = time.monotonic() + patience
+    began, (soonest, latest) = time.monotonic(), _POLL_SECONDS
     # It holds no thread while it waits, so any number may wait at once.
     while (ended := await run_in_threadpool(_ended, caller.store, change)) is None:
-        if time.monotonic() > until:
+        if (waited := time.monotonic() - began) > patience:
             raise Refuse(504, "timeout", "the publish has not ended, and goes on; see the reports")
         if await connection.is_disconnected():
             raise ClientDisconnect
-        await asyncio.sleep(_POLL_SECONDS)
+        await asyncio.sleep(min(soonest + waited / 4, latest))
     return Report(**ended.document(), run_url=caller.service.run_url(ended.run_id))
 
 
