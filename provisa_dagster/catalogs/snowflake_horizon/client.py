@@ -1,10 +1,9 @@
-"""Hands each item to the writer of its kind, and finds the shares that are ours."""
+"""The client for shares: its writers, its check, and how it finds what is ours."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Protocol
+from collections.abc import Iterator
+from functools import partial
 
-from provisa_dagster.catalogs.protocol import Binding, Bindings, Health, Item, Outcome, Reach
+from provisa_dagster.catalogs.protocol import Binding, Health, Reach
 from provisa_dagster.catalogs.snowflake_horizon.containers import (
     Schemas,
     Shares,
@@ -16,51 +15,32 @@ from provisa_dagster.catalogs.snowflake_horizon.listings import Listings
 from provisa_dagster.catalogs.snowflake_horizon.mapping import needs_of
 from provisa_dagster.catalogs.snowflake_horizon.session import Absent, Session
 from provisa_dagster.catalogs.snowflake_horizon.views import Views
+from provisa_dagster.catalogs.warehouse.writers import ClientOfWriters, Writer
 from provisa_dagster.names import mentions
 
 
-class Writer(Protocol):
-    def write(self, item: Item, last: Binding) -> Outcome: ...
-
-    def retire(self, binding: Binding, *, withheld: bool) -> Outcome: ...
-
-
-@dataclass(frozen=True)
-class SnowflakeClient:
-    session: Session
-    home: Home
-    writers: Mapping[str, Writer]
-    find_ours: Callable[[Session, Home], Iterable[Binding]]
-
-    def check(self) -> Health:
-        try:
-            self.session.run(f"SHOW SCHEMAS LIKE 'PUBLIC' IN DATABASE {self.home.name()}")
-        except Absent:
-            return Health(
-                Reach.UNREACHABLE,
-                f"the role cannot use the database {self.home.name()}; grant it USAGE, or name "
-                "another in `federation_engine_url`",
-            )
-        return Health()
-
-    def owned(self) -> Iterable[Binding]:
-        return self.find_ours(self.session, self.home)
-
-    def write(self, items: Sequence[Item], bound: Bindings) -> Iterable[Outcome]:
-        return (self.writers[item.kind].write(item, bound[item.key]) for item in items)
-
-    def retire(self, bindings: Sequence[Binding], *, withheld: bool) -> Iterable[Outcome]:
-        return (self.writers[each.kind].retire(each, withheld=withheld) for each in bindings)
+def health_of(session: Session, home: Home) -> Health:
+    try:
+        session.run(f"SHOW SCHEMAS LIKE 'PUBLIC' IN DATABASE {home.name()}")
+    except Absent:
+        return Health(
+            Reach.UNREACHABLE,
+            f"the role cannot use the database {home.name()}; grant it USAGE, or name another in "
+            "`federation_engine_url`",
+        )
+    return Health()
 
 
-def sharing_client(session: Session, home: Home) -> SnowflakeClient:
+def sharing_client(session: Session, home: Home) -> ClientOfWriters:
     writers: dict[str, Writer] = {
         "schema": Schemas(session, home),
         "share": Shares(session, home),
         "view": Views(session, home),
         "listing": Listings(session, home),
     }
-    return SnowflakeClient(session, home, writers, _shared_by_us)
+    return ClientOfWriters(
+        writers, partial(health_of, session, home), partial(_shared_by_us, session, home)
+    )
 
 
 def _shared_by_us(session: Session, home: Home) -> Iterator[Binding]:

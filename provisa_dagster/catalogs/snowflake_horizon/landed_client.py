@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 
 from provisa_dagster.catalogs.protocol import Binding, Body, Item, Outcome
-from provisa_dagster.catalogs.snowflake_horizon.client import SnowflakeClient, Writer
+from provisa_dagster.catalogs.snowflake_horizon.client import health_of
 from provisa_dagster.catalogs.snowflake_horizon.home import Home, key_of, named_by
 from provisa_dagster.catalogs.snowflake_horizon.landed_sql import (
     TAG_SCHEMA,
@@ -16,6 +16,7 @@ from provisa_dagster.catalogs.snowflake_horizon.quoting import literal
 from provisa_dagster.catalogs.snowflake_horizon.session import Row, Session
 from provisa_dagster.catalogs.warehouse.descriptions import unmarked
 from provisa_dagster.catalogs.warehouse.landed import KEY_PREFIX, not_landed
+from provisa_dagster.catalogs.warehouse.writers import ClientOfWriters, Writer
 from provisa_dagster.names import mentions
 
 _NOTHING: Body = {"table": None, "comment": "", "tags": {}, "columns": [], "primary_key": None}
@@ -24,14 +25,15 @@ Tagged = dict[tuple[str | None, str], str]
 """By column (None for the table itself) and tag, the value."""
 
 
-def landed_client(session: Session, home: Home, replica_schema: str | None) -> SnowflakeClient:
+def landed_client(session: Session, home: Home, replica_schema: str | None) -> ClientOfWriters:
     annotations = Annotations(session, home)
     writers: dict[str, Writer] = {
         "table": annotations,
         "view": annotations,
         "foreign_key": ForeignKeys(session, home),
     }
-    return SnowflakeClient(session, home, writers, partial(_annotated, also_in=replica_schema))
+    owned = partial(_annotated, session, home, replica_schema)
+    return ClientOfWriters(writers, partial(health_of, session, home), owned)
 
 
 class Annotations:

@@ -4,10 +4,10 @@ from contextlib import suppress
 
 from provisa_dagster.catalogs.protocol import Binding, Body, Item, Outcome, Status
 from provisa_dagster.catalogs.snowflake_horizon import sql
-from provisa_dagster.catalogs.snowflake_horizon.comments import merged
 from provisa_dagster.catalogs.snowflake_horizon.home import Home, named_by, share_of
 from provisa_dagster.catalogs.snowflake_horizon.quoting import parts_of
 from provisa_dagster.catalogs.snowflake_horizon.session import Absent, Row, Session
+from provisa_dagster.catalogs.warehouse.comments import merged
 from provisa_dagster.catalogs.warehouse.landed import not_landed
 from provisa_dagster.transport.failures import Refused, Unavailable
 
