@@ -1,0 +1,58 @@
+// The audit log: who changed which setting, or published, and when.
+
+import { get } from "./base/api.js";
+import { h } from "./base/dom.js";
+import { PAGE } from "./base/paging.js";
+import { actions, button, empty, heading, table, tableRow } from "./base/widgets.js";
+import { labelOf, moment } from "./base/words.js";
+
+const ACTIONS = {
+  "catalog.save": "Saved the catalog",
+  "catalog.remove": "Removed the catalog",
+  "catalog.reset": "Reset the catalog",
+  "export.save": "Saved the export",
+  "export.reset": "Reset the export",
+  publish: "Published",
+  retire: "Retired",
+  "model.changed": "Reported a changed model",
+  "token.create": "Created the token",
+  "token.revoke": "Revoked the token",
+  "keys.rotate": "Rotated the key",
+};
+
+export async function auditView() {
+  const page = (before) => get("/admin/audit", { limit: PAGE, before });
+  const title = heading("Audit log", "Who changed which setting, or published. Newest first.");
+  let entries = await page();
+  if (!entries.length) return [title, empty("Nothing has happened yet", h("p", "Saves and publishes will be listed here."))];
+  const log = table("Audit log", ["When", "Who", "What"], entries.map(row));
+  async function showOlder() {
+    entries = await page(entries.at(-1).id);
+    log.querySelector("tbody").append(...entries.map(row).map(tableRow));
+    older.hidden = entries.length < PAGE;
+  }
+  const older = button("Show older", showOlder, { hidden: entries.length < PAGE });
+  return [title, log, actions(older)];
+}
+
+function row({ at, actor, action, subject, changes, detail }) {
+  const details = Object.entries(detail).filter(([key, value]) => value && key !== "revision");
+  return [
+    moment(at),
+    actor,
+    [
+      h("strong", ACTIONS[action] ?? action, subject && ` ${subject}`),
+      changes.map(({ setting, before, after }) =>
+        h("p.muted", h("code", setting), " ", before !== null && `${spelt(before)} → `, spelt(after)),
+      ),
+      details.map(([key, value]) => h("p.muted", `${labelOf(key)}: ${spelt(value)}`)),
+    ],
+  ];
+}
+
+function spelt(value) {
+  if (value === null) return "not set";
+  if (Array.isArray(value)) return value.map(spelt).join(", ") || "none";
+  if (typeof value !== "object") return String(value);
+  return `(${Object.entries(value).map(([key, each]) => `${key}: ${spelt(each)}`).join(", ")})`;
+}

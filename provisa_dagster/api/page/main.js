@@ -1,0 +1,98 @@
+// Finds out who is asking, then shows the view that the address names.
+
+import { auditView } from "./audit.js";
+import { forgetToken, get } from "./base/api.js";
+import { confirmed } from "./base/dialog.js";
+import { fill, h, outsideLink } from "./base/dom.js";
+import { currentRoute, linkTo } from "./base/route.js";
+import { badge, button, empty, show, tabs } from "./base/widgets.js";
+import { prose } from "./base/words.js";
+import { catalogView } from "./catalogs/edit.js";
+import { catalogsView } from "./catalogs/list.js";
+import { exportView } from "./export/view.js";
+import { previewView } from "./preview/view.js";
+import { productView } from "./product.js";
+import { signInView } from "./sign-in.js";
+
+const SECTIONS = { export: "Metadata Export", catalogs: "Catalogs", preview: "Preview", audit: "Audit log" };
+const VIEWS = {
+  export: exportView,
+  catalogs: catalogsView,
+  catalog: catalogView,
+  preview: previewView,
+  audit: auditView,
+  product: productView,
+};
+
+const [main, sections, account] = ["view", "sections", "account"].map((id) => document.getElementById(id));
+const hasUnsaved = () => Boolean(main.querySelector("[data-unsaved]"));
+let identity = null;
+let visit = new AbortController();
+
+async function start() {
+  identity = null;
+  visit.abort();
+  try {
+    identity = await get("/admin/whoami");
+  } catch (refusal) {
+    for (const part of [sections, account]) fill(part);
+    await show(main, async () => signInView(refusal, start));
+    return settle();
+  }
+  fill(account, accountOf(identity));
+  await render();
+}
+
+async function render() {
+  if (!identity) return;
+  visit.abort();
+  const { signal } = (visit = new AbortController());
+  const { view: asked, query } = currentRoute();
+  const name = Object.hasOwn(VIEWS, asked) ? asked : "export";
+  const administers = identity.rights.includes("org_settings");
+  const links = Object.entries(SECTIONS).map(([key, text]) => [key, text, linkTo(key)]);
+  fill(sections, administers && tabs(links, name === "catalog" ? "catalogs" : name));
+  const view = administers || name === "product" ? VIEWS[name] : readerView;
+  await show(main, () => view(identity, query, signal), render);
+  if (!signal.aborted) settle();
+}
+
+/** Tells a keyboard or a screen reader that the view has changed. */
+function settle() {
+  const title = main.querySelector("h1");
+  document.title = [title?.firstChild.textContent, "provisa-dagster"].filter(Boolean).join(" · ");
+  scrollTo(0, 0);
+  (main.querySelector("[autofocus]") ?? title ?? main).focus();
+}
+
+async function readerView() {
+  const text = "Open one by its link in your catalog. Settings need a token with `org_settings`.";
+  return empty("This token only reads data products", h("p", prose(text)));
+}
+
+function accountOf({ org, open, read_only, dagster_url, token }) {
+  const signOut = () => {
+    forgetToken();
+    return start();
+  };
+  return [
+    dagster_url && outsideLink(dagster_url, "Dagster"),
+    h("a", { href: "/docs" }, "API"),
+    read_only && badge("Read-only", "info"),
+    h("strong", { title: open ? "No token has been made, so anyone on this machine may use this page" : token }, org),
+    !open && button("Sign out", signOut, { look: "quiet" }),
+  ];
+}
+
+async function navigate({ oldURL }) {
+  const question = ["Leave without saving?", h("p", "Your changes here would be lost."), "Leave", "danger"];
+  if (hasUnsaved() && !(await confirmed(...question))) history.pushState(null, "", oldURL);
+  else await render();
+}
+
+addEventListener("hashchange", navigate);
+addEventListener("refresh", render);
+addEventListener("unauthorized", () => identity && start());
+addEventListener("beforeunload", (event) => hasUnsaved() && event.preventDefault());
+document.getElementById("skip").addEventListener("click", () => main.focus());
+start();
