@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+pytest.register_assert_rewrite("tests.conformance.trial", "tests.publishing")
+
 SHARED = Path(os.environ.get("PROVISA_TEST_SHARED", Path(__file__).parents[2] / "shared"))
 
 

@@ -9,11 +9,8 @@ from typing import Literal, NamedTuple
 import pytest
 
 from tests.conformance.named import CATALOG_VARIABLE, FILE_VARIABLE, named_settings
+from tests.conformance.trial import Trial
 from tests.servers.harness import NotAvailable, harness_of, providers
-
-pytest.register_assert_rewrite("tests.conformance.trial", "tests.publishing")
-
-from tests.conformance.trial import Trial  # noqa: E402
 
 _left_out = {}
 

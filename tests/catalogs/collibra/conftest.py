@@ -1,10 +1,7 @@
 import pytest
 
+from tests.conformance.trial import Trial
 from tests.servers.collibra import HARNESS
-
-pytest.register_assert_rewrite("tests.conformance.trial", "tests.publishing")
-
-from tests.conformance.trial import Trial  # noqa: E402
 
 
 @pytest.fixture

@@ -2,12 +2,9 @@ from contextlib import nullcontext
 
 import pytest
 
+from tests.conformance.trial import Trial
 from tests.servers.harness import NotAvailable
 from tests.servers.openlineage import HARNESS
-
-pytest.register_assert_rewrite("tests.conformance.trial", "tests.publishing")
-
-from tests.conformance.trial import Trial  # noqa: E402
 
 
 @pytest.fixture(scope="package", params=["fake", pytest.param("real", marks=pytest.mark.live)])

@@ -1,12 +1,9 @@
 import pytest
 
+from tests.conformance.trial import Trial
 from tests.servers.openmetadata import HARNESS
 from tests.servers.openmetadata.fake import STEWARD, FakeOpenMetadata, FakeWithPersonalToken
 from tests.servers.openmetadata.view import Account
-
-pytest.register_assert_rewrite("tests.conformance.trial", "tests.publishing")
-
-from tests.conformance.trial import Trial  # noqa: E402
 
 with_either_token = pytest.mark.parametrize(
     "fake", [FakeOpenMetadata, FakeWithPersonalToken], ids=["bot", "person"], indirect=True
