@@ -41,8 +41,16 @@ def complain(text: str) -> None:
 
 
 def warn(notices: Iterable[Notice], prefix: str = "") -> None:
+    """What is said of many assets is said once, with all their names."""
+    assets: dict[str, list[str]] = {}
     for notice in dict.fromkeys(notices):
-        complain(f"warning: {prefix}{notice.asset}: {notice.message}")
+        assets.setdefault(notice.message, []).append(notice.asset)
+    for message, names in assets.items():
+        if len(names) == 1:
+            complain(f"warning: {prefix}{names[0]}: {message}")
+        else:
+            complain(f"warning: {prefix}{plural(len(names), 'asset')}: {message}")
+            complain(f"  {', '.join(names)}")
 
 
 def plural(count: int, noun: str) -> str:
