@@ -50,9 +50,8 @@ class Carrier:
 
     _cfg = SimpleNamespace(workspace_id=None)
 
-    def __init__(self, http: Http, *, idempotent: bool = True) -> None:
+    def __init__(self, http: Http) -> None:
         self._http = http
-        self._idempotent = idempotent
 
     def do(
         self,
@@ -63,9 +62,7 @@ class Carrier:
         body: Mapping[str, Any] | None = None,
         headers: Mapping[str, str] | None = None,
     ) -> dict[str, Any]:
-        response = self._http.request(
-            method, path, params=query, json=body, headers=headers, idempotent=self._idempotent
-        )
+        response = self._http.request(method, path, params=query, json=body, headers=headers)
         answer = read_json(response)
         if not isinstance(answer, dict):
             raise Unavailable(f"{path} did not answer as Databricks does; check the engine's host")

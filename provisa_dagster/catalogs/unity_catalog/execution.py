@@ -20,14 +20,12 @@ from provisa_dagster.transport.http import Http
 _SHORTEST_WAIT, _LONGEST_WAIT = 5, 50
 _CANCEL_SECONDS = 10
 _LONGEST_REASON = 600
-_REPEATABLE = ("SELECT", "COMMENT", "DROP")
 _UNDER_WAY = (StatementState.PENDING, StatementState.RUNNING)
 
 
 class Execution:
     def __init__(self, http: Http, warehouse: str, settings: UnitySettings) -> None:
         self._api = StatementExecutionAPI(Carrier(http))  # type: ignore[no-untyped-call]
-        self._once = StatementExecutionAPI(Carrier(http, idempotent=False))  # type: ignore[no-untyped-call]
         self._warehouse = warehouse
         self._seconds = settings.statement_timeout_seconds
         # The server must answer before our request times out.
@@ -35,9 +33,11 @@ class Execution:
         self._wait = f"{wait if wait >= _SHORTEST_WAIT else 0}s"
 
     def run(self, statement: str) -> list[list[str]]:
-        """Its rows. A statement that fails is an HTTP 200, and is raised here."""
-        api = self._api if statement.startswith(_REPEATABLE) else self._once
-        answer = api.execute_statement(
+        """Its rows. A statement that fails is an HTTP 200, and is raised here.
+
+        One whose answer is lost is sent again: at worst the second is refused as already done.
+        """
+        answer = self._api.execute_statement(
             statement,
             self._warehouse,
             wait_timeout=self._wait,

@@ -12,7 +12,7 @@ from provisa_dagster.catalogs.unity_catalog.home import (
     why_illegal,
     with_digest,
 )
-from provisa_dagster.catalogs.unity_catalog.notes import Notes, comments_in, tag_steps
+from provisa_dagster.catalogs.unity_catalog.notes import Notes, comments_in, tag_steps, tags_in
 from provisa_dagster.catalogs.warehouse.descriptions import marked, product_text, signals_by_column
 from provisa_dagster.catalogs.warehouse.shares import Member, Share, shares_of
 from provisa_dagster.catalogs.warehouse.statements import SqlStep, carrying
@@ -120,7 +120,9 @@ def _view_steps(home: Home, view: sql.Securable, body: Body) -> Iterator[SqlStep
     yield SqlStep("view", [create], [view.drop()], rerun=[])
     yield SqlStep("query", [], rerun=[sql.redefine(view, body["query"])])
     yield SqlStep("comment", [], rerun=[own])
-    yield SqlStep("column comments", [], rerun=of_columns)
+    # A new query erases what the columns had, so these differ whenever the columns do.
+    tags = (view.set_tag(*key, value) for key, value in tags_in(body).items() if key[0])
+    yield SqlStep("columns", [], rerun=[*of_columns, *tags])
     yield from tag_steps(view, body)
 
 

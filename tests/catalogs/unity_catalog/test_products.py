@@ -141,10 +141,11 @@ def test_a_schema_or_share_that_we_did_not_create_is_never_taken_over(unity):
 
 def test_a_share_keeps_what_someone_added_to_it(unity):
     unity.publish()
-    replica = unity.view.landed_name(unity.model, unity.model.table(STORES))
-    unity.view.sql(f"ALTER SHARE {unity.org_id}_outlets ADD TABLE {ticked(replica)}")
-    assert replica in about(warnings_of(succeeded(unity.retire())), "outlets")[0]
-    assert unity.shared() == ["shop-db__public__stores"]
+    unity.view.sql("CREATE SCHEMA main.maps")
+    unity.view.sql("CREATE TABLE main.maps.regions (name string)")
+    unity.view.sql(f"ALTER SHARE {unity.org_id}_outlets ADD TABLE main.maps.regions")
+    assert "main.maps.regions" in about(warnings_of(succeeded(unity.retire())), "outlets")[0]
+    assert unity.shared() == ["regions"]
     assert "sales team" not in unity.text()
 
 
