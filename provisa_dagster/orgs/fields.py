@@ -1,6 +1,7 @@
 """Which of a provider's settings are secrets, paths or addresses."""
 
 import re
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any, get_args
@@ -29,6 +30,18 @@ def credential_keys(kind: type[Settings]) -> list[str]:
 
 def path_keys(kind: type[Settings]) -> list[str]:
     return _typed(kind, Path)
+
+
+def keys_within(kind: type[Settings], key: str) -> Iterator[str]:
+    """The keys of the settings that are nested under one of `kind`'s."""
+    pending: list[Any] = [kind.model_fields[key].annotation]
+    while pending:
+        annotation = pending.pop()
+        pending += get_args(annotation)
+        if isinstance(annotation, type) and issubclass(annotation, Settings):
+            for name, field in annotation.model_fields.items():
+                yield field.alias or name
+                pending.append(field.annotation)
 
 
 def settings_of(provider: object) -> tuple[type[CatalogSettings], type[TargetSettings]]:

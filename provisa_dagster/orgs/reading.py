@@ -12,7 +12,7 @@ from provisa_dagster.catalogs.settings import Settings
 from provisa_dagster.model.document import Document
 from provisa_dagster.model.references import BadReference, References, UnsetReference
 from provisa_dagster.orgs.confinement import Confinement
-from provisa_dagster.orgs.fields import credential_keys, path_keys
+from provisa_dagster.orgs.fields import credential_keys, keys_within, path_keys
 from provisa_dagster.problems import BadInput, KeyPath, Problem, nearest
 from provisa_dagster.transport.credential import Credential
 
@@ -90,7 +90,7 @@ class Reader:
             self.problems += unresolved.values()
             for detail in invalid.errors(include_url=False, include_input=False):
                 if not (detail["loc"] and detail["loc"][0] in unresolved):
-                    self.fault((*key, *detail["loc"]), _plainly(detail))
+                    self.fault((*key, *detail["loc"]), _plainly(kind, detail))
             return None
         if unset is None or unresolved.keys() - values.keys():
             self.problems += unresolved.values()
@@ -136,12 +136,13 @@ def _resolved(references: References, written: object) -> object:
     return written
 
 
-def _plainly(error: ErrorDetails) -> str:
+def _plainly(kind: type[Settings], error: ErrorDetails) -> str:
     match error["type"]:
         case "missing":
             return "is required; add it"
         case "extra_forbidden":
-            return "unknown setting"
+            name = str(error["loc"][-1])
+            return f"unknown setting.{nearest(name, keys_within(kind, str(error['loc'][0])))}"
         case "tuple_type" | "list_type":
             return "must be a list, such as [a, b]"
         case "too_short":

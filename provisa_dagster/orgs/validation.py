@@ -48,7 +48,9 @@ class OrgSettings:
 @dataclass(frozen=True)
 class _Catalog:
     key: KeyPath
-    settings: CatalogSettings
+    provider: str
+    settings: CatalogSettings | None
+    """None if they are faulty."""
     unset: tuple[Problem, ...]
 
 
@@ -82,7 +84,7 @@ def validate_settings(
 
 
 def _catalogs(reader: Reader, known: Known) -> dict[str, _Catalog | None]:
-    """By id. A faulty one is None, so that its targets are not also called unknown."""
+    """By id. One with no usable provider is None, so that its targets are not called unknown."""
     catalogs: dict[str, _Catalog | None] = {}
     for key, written in reader.entries(("catalogs",), reader.document.data.get("catalogs")):
         name = reader.text((*key, "id"), written.get("id"))
@@ -119,7 +121,7 @@ def _catalog(
     unset: list[Problem] = []
     deferrable = kind.model_fields.keys() - _ALWAYS_NEEDED
     settings = reader.read(kind, key, written, unset=unset, deferrable=deferrable)
-    return _Catalog(key, settings, tuple(unset)) if settings else None
+    return _Catalog(key, provider, settings, tuple(unset))
 
 
 def _targets(
@@ -139,7 +141,7 @@ def _targets(
         elif name in targets:
             reader.fault((*key, "catalog"), f"two targets name the catalog '{name}'; keep one")
         elif catalog := catalogs[name]:
-            kind = provider_type(catalog.settings.provider).target_settings
+            kind = provider_type(catalog.provider).target_settings
             targets[name] = _target(reader, kind, key, entry, known)
         else:
             targets[name] = None
@@ -169,7 +171,7 @@ def _built(
     built: dict[str, Target] = {}
     sites: dict[tuple[str, str], str] = {}
     for name, catalog in catalogs.items():
-        if catalog is None:
+        if catalog is None or catalog.settings is None:
             continue
         kind = provider_type(catalog.settings.provider)
         target = targets[name] if name in targets else _no_target(kind.target_settings, name)

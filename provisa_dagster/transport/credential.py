@@ -1,6 +1,7 @@
 """Secrets: resolved only when connecting, and struck from every message afterwards."""
 
 import re
+import re
 from collections.abc import Callable
 from typing import Any
 from urllib.parse import quote
@@ -12,6 +13,8 @@ from provisa_dagster.problems import BadInput
 
 # Anything shorter would strike ordinary words from messages.
 _SHORTEST_SCRUBBED = 4
+# Striking `admin` from "administrator" would only spell the password out.
+_SHORTEST_WITHIN_WORDS = 8
 _revealed: set[str] = set()
 
 
@@ -24,7 +27,10 @@ def keep_secret(secret: str) -> str:
 
 def scrub(text: str) -> str:
     for secret in sorted(_revealed.copy(), key=len, reverse=True):
-        text = text.replace(secret, "***")
+        if len(secret) < _SHORTEST_WITHIN_WORDS and secret.isalpha():
+            text = re.sub(rf"(?<![^\W\d_]){secret}(?![^\W\d_])", "***", text)
+        else:
+            text = text.replace(secret, "***")
     return text
 
 

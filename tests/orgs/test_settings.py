@@ -162,3 +162,11 @@ def test_the_orgs_file_gives_paths_from_its_folder_and_refuses_a_duplicate(tmp_p
     file.write_text("orgs:\n- {id: a, model: a.yaml}\n- {id: a, model: b.yaml}\n")
     with pytest.raises(BadInput, match=r"orgs.yaml:3: orgs\[1\].id: .*listed twice"):
         read_orgs(file)
+
+
+def test_the_target_of_a_faulty_catalog_is_checked_down_to_its_nested_keys(load):
+    catalog = "{id: main, provider: datahub, domains: [sales]}"
+    target = "{catalog: main, attach: {shop-db: {service: a, shema: b}}}"
+    missing, mistyped = problems(load, settings(catalog, target))
+    assert "endpoint: is required" in missing
+    assert "attach.shop-db.shema: unknown setting. Did you mean 'schema'?" in mistyped

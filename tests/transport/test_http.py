@@ -4,6 +4,7 @@ from email.utils import formatdate
 import httpx
 import pytest
 
+from provisa_dagster.transport.credential import keep_secret, scrub
 from provisa_dagster.transport.failures import Halted, Refused, Unauthorized, Unavailable
 from provisa_dagster.transport.halt import halting_when
 from provisa_dagster.transport.http import Http
@@ -118,3 +119,8 @@ def test_a_proxy_is_used_when_set_and_never_taken_from_the_environment(server, m
 def test_an_unreadable_ca_bundle_is_named(tmp_path):
     with pytest.raises(Unavailable, match=r"missing\.pem"):
         Http("https://127.0.0.1", ca_bundle=tmp_path / "missing.pem")
+
+
+def test_a_password_that_is_a_short_word_is_struck_only_where_it_stands_alone():
+    keep_secret("quokka")
+    assert scrub("user:quokka@host, quokkas") == "user:***@host, quokkas"
