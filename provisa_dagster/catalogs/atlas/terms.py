@@ -21,6 +21,8 @@ RELATIONS: Relations = {
     "PREFERRED_TERM_FOR": ("preferredToTerms", "preferredTerms"),
     "TRANSLATION_OF": ("translatedTerms", "translationTerms"),
 }
+DATA_MAP_RELATIONS: Relations = {"SYNONYM_OF": RELATIONS["SYNONYM_OF"]}
+"""Purview shows only synonyms and related terms."""
 ROLE = "provisaRole"
 LOCKS = (kinds.GLOSSARY,)
 _ANY_OTHER = ("seeAlso", "seeAlso")

@@ -1,0 +1,1 @@
+"""Signing in to Microsoft Entra, for the providers that reach Purview."""

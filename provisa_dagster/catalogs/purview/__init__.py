@@ -1,0 +1,1 @@
+"""Microsoft Purview: the Data Map, then the Unified Catalog."""
