@@ -1,7 +1,6 @@
 """Secrets: resolved only when connecting, and struck from every message afterwards."""
 
 import re
-import re
 from collections.abc import Callable
 from typing import Any
 from urllib.parse import quote

@@ -158,7 +158,7 @@ def test_a_settings_file_replaces_the_models_keys_and_paths_start_beside_it(load
 def test_the_orgs_file_gives_paths_from_its_folder_and_refuses_a_duplicate(tmp_path):
     file = tmp_path / "orgs.yaml"
     file.write_text("orgs:\n- {id: a, model: a.yaml, tier: premium}\n")
-    assert read_orgs(file) == {"a": Org(str(tmp_path / "a.yaml"), "a", tier="premium")}
+    assert read_orgs(file) == {"a": Org(str(tmp_path / "a.yaml"), "a", tier="premium", listed=True)}
     file.write_text("orgs:\n- {id: a, model: a.yaml}\n- {id: a, model: b.yaml}\n")
     with pytest.raises(BadInput, match=r"orgs.yaml:3: orgs\[1\].id: .*listed twice"):
         read_orgs(file)
