@@ -12,7 +12,7 @@ from provisa_dagster.transport.credential import Credential
 
 _URL = r"endpoints?|urls?|uri|host|proxy|authority"
 _NAMES_A_HOST = re.compile(rf"(^|_)({_URL})(_|$)")
-_STEERS = re.compile(rf"(^|_)({_URL}|port|region|tenant|cloud|ca_bundle)(_|$)")
+_STEERS = re.compile(rf"(^|_)({_URL}|port|region|tenant|scope|cloud|ca_bundle)(_|$)")
 
 
 def names_a_host(key: str) -> bool:

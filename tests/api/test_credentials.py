@@ -29,9 +29,10 @@ def reach(api, path=OWN, draft=None):
     return api.call("POST", f"{path}/test", draft)["reach"]
 
 
-def test_a_wrong_url_and_a_wrong_token_get_different_answers(api, own, marquez):
-    marquez.faults.impostor = True
-    wrong_url = api.call("POST", f"{OWN}/test", {"endpoint": marquez.url, "api_key": own.secret})
+def test_a_wrong_url_and_a_wrong_token_get_different_answers(api, own, fakes):
+    website = fakes.marquez()
+    website.faults.impostor = True
+    wrong_url = api.call("POST", f"{OWN}/test", {"endpoint": website.url, "api_key": own.secret})
     wrong_key = api.call("POST", f"{OWN}/test", {"api_key": "mistyped"})
     assert (wrong_url["reach"], wrong_key["reach"]) == ("unreachable", "unauthorized")
     assert "address" in wrong_url["error"] and "credential" in wrong_key["error"]
