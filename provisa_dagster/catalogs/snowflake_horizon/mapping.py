@@ -16,17 +16,11 @@ from provisa_dagster.snapshot.types import Snapshot
 
 
 def items(snapshot: Snapshot, home: Home, listing: Listing) -> Iterator[Item | Skipped]:
-    holders: dict[str, str] = {}
-    for share in shares_of(snapshot):
+    for share in shares_of(snapshot, home.stem):
         if isinstance(share, Skipped):
             yield share
-            continue
-        product = share.product.id
-        if (holder := holders.setdefault(home.stem(product), product)) == product:
-            yield from _of_product(snapshot, home, listing, share)
         else:
-            why = f"its share would have the same name as that of {holder}; rename one"
-            yield Skipped(product, f"not shared: {why}", mendable=True)
+            yield from _of_product(snapshot, home, listing, share)
 
 
 def needs_of(kind: str, stem: str) -> tuple[str, ...]:

@@ -23,17 +23,11 @@ _IN_DELTA = frozenset({"replica", "materialized", "delta_lake"})
 
 
 def items(snapshot: Snapshot, home: Home, *, delta_share: bool) -> Iterator[Item | Skipped]:
-    holders: dict[str, str] = {}
-    for share in shares_of(snapshot):
+    for share in shares_of(snapshot, home.schema_for):
         if isinstance(share, Skipped):
             yield share
-            continue
-        product = share.product.id
-        if (holder := holders.setdefault(home.schema_for(product), product)) == product:
-            yield from _of_product(snapshot, home, share, delta_share)
         else:
-            why = f"its schema would have the same name as that of {holder}; rename one"
-            yield Skipped(product, f"not shared: {why}", mendable=True)
+            yield from _of_product(snapshot, home, share, delta_share)
 
 
 def needs_of(kind: str, schema: str, view: str = "") -> tuple[str, ...]:

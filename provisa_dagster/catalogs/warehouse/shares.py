@@ -1,6 +1,6 @@
 """What each product may share. Pure, and the only place where that is decided."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from provisa_dagster.catalogs.protocol import Skipped
@@ -43,15 +43,22 @@ class Share:
         return frozenset({mentions.product(self.product.id)})
 
 
-def shares_of(snapshot: Snapshot) -> Iterator[Share | Skipped]:
-    """Each product that has something to share. Pass every `Skipped` on as it is."""
+def shares_of(snapshot: Snapshot, named: Callable[[str], str] = str) -> Iterator[Share | Skipped]:
+    """Each product that has something to share. Pass every `Skipped` on as it is.
+
+    `named` gives the warehouse's name for a product id, which two products cannot both have.
+    """
+    holders: dict[str, str] = {}
     for product in snapshot.products:
         found = [each for name in product.members for each in _member(snapshot.table_named[name])]
         yield from (each for each in found if isinstance(each, Skipped))
-        if members := tuple(each for each in found if isinstance(each, Member)):
-            yield Share(product, members)
-        else:
+        if not (members := tuple(each for each in found if isinstance(each, Member))):
             yield Skipped(product.id, "not shared: none of its members can be")
+        elif (holder := holders.setdefault(named(product.id), product.id)) != product.id:
+            why = f"it would have the same name in the warehouse as {holder}; rename one"
+            yield Skipped(product.id, f"not shared: {why}", mendable=True)
+        else:
+            yield Share(product, members)
     for table in snapshot.tables:
         if table.product is None:
             yield Skipped(table.name, "not shared: it is in no data product that is published here")
