@@ -17,6 +17,15 @@ x-service: &service
   depends_on:
     code: {condition: service_healthy}
 
+x-reads-orgs: &reads-orgs
+  environment:
+    <<: *database
+    PROVISA_DAGSTER_SECRETS_DIR: /secrets
+    PROVISA_DAGSTER_ENCRYPTION_KEYS: ${ENCRYPTION_KEYS:-}
+  volumes:
+    - ${MODELS:?name the folder that holds orgs.yaml and the models}:/models:ro
+    - ${SECRETS:?name the folder that holds one file per secret}:/secrets:ro
+
 services:
   postgres:
     image: postgres:17
@@ -37,15 +46,9 @@ services:
     depends_on:
       postgres: {condition: service_healthy}
 
-  # The sensor and every run execute here, so it alone gets the models and the secrets.
+  # The sensor and every run execute here.
   code:
-    <<: *service
-    environment:
-      <<: *database
-      PROVISA_DAGSTER_SECRETS_DIR: /secrets
-    volumes:
-      - ${MODELS:?name the folder that holds orgs.yaml and the models}:/models:ro
-      - ${SECRETS:?name the folder that holds one file per secret}:/secrets:ro
+    <<: [*reads-orgs, *service]
     healthcheck:
       test: [CMD, dagster, api, grpc-health-check, --port=4000]
       interval: 30s
@@ -62,6 +65,13 @@ services:
     <<: *service
     command: [dagster-webserver, --host=0.0.0.0, --port=3000]
     ports: ["127.0.0.1:3000:3000"]
+
+  # It listens beyond its container only once a token exists, so it starts on request.
+  api:
+    <<: [*reads-orgs, *service]
+    profiles: [admin]
+    command: [provisa-dagster, api, --host=0.0.0.0, "--dagster-url=http://127.0.0.1:3000"]
+    ports: ["127.0.0.1:8000:8000"]
 
 volumes:
   database:
