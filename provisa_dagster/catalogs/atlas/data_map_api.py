@@ -25,13 +25,12 @@ class DataMapApi(Api):
         self._contacts: dict[str, Body | None] = {}
 
     def named(
-        self, type_name: str, names: Iterable[str], *, contents: bool = False
+        self, type_name: str, names: Iterable[str], *, contents: bool = False, **more: bool
     ) -> tuple[dict[str, Body], dict[str, Body]]:
-        found, held = super().named(type_name, names, contents=contents)
-        for each in (*held.values(), *found.values()):
-            self._names[each["guid"]] = name_of(each)
-            self._contacts[each["guid"]] = each.get("contacts")
+        found, held = super().named(type_name, names, contents=contents, **more)
         read = (*found.values(), *(held.values() if contents else ()))
+        self._names.update((each["guid"], name_of(each)) for each in read)
+        self._contacts.update((each["guid"], each.get("contacts")) for each in read)
         self._name([end for each in read for link in _NAMED_LINKS for end in linked(each, link)])
         return found, held
 

@@ -18,6 +18,10 @@ _ROLES = "the app needs the Data Product Owner and Data Steward roles on the gov
 _NOT_IT = "the answer is not the Unified Catalog's; check `unified_catalog_endpoint`"
 
 
+def _exists(thing: Body) -> bool:
+    return (thing.get("systemData") or {}).get("provisioningState") != "SoftDeleted"
+
+
 class UnifiedApi:
     def __init__(self, http: Http) -> None:
         self._http = http
@@ -26,12 +30,17 @@ class UnifiedApi:
         found = self._answer("GET", path, accept=[404])
         if found is not None and "id" not in found:
             raise Unavailable(_NOT_IT)
-        return found
+        return found if found and _exists(found) else None
 
     def listed(
         self, path: str, params: Body | None = None, query: Body | None = None
     ) -> list[Body]:
-        return [each for page in self._pages(path, params or {}, query) for each in page]
+        return [
+            each
+            for page in self._pages(path, params or {}, query)
+            for each in page
+            if _exists(each)
+        ]
 
     def create(self, collection: str, body: Body) -> None:
         """A retry that finds its id taken has succeeded. Without an id, none is safe."""
@@ -57,8 +66,9 @@ class UnifiedApi:
         )
 
     def unlink(self, path: str, collection: str, link: Body) -> None:
-        params = {key: link[key] for key in ("entityId", "relationshipType") if link.get(key)}
-        params["entityType"] = ENTITY_TYPES[collection]
+        params = {"entityType": ENTITY_TYPES[collection], "entityId": link["entityId"]}
+        if path.startswith(TERMS) and link.get("relationshipType"):
+            params["relationshipType"] = link["relationshipType"]
         self._send("DELETE", f"{path}/relationships", params, accept=[404])
 
     def _pages(self, path: str, params: Body, query: Body | None) -> Iterator[list[Body]]:

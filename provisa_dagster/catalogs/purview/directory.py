@@ -58,7 +58,7 @@ class Directory:
         """A failure is kept too, so that each item does not wait for a dead host in its turn."""
         named: dict[str, list[str]] = {}
         try:
-            for domain in self._api.listed("/businessdomains"):
+            for domain in self._api.listed("/businessdomains", {"writeOnly": False}):
                 named.setdefault(domain.get("name", ""), []).append(domain["id"])
         except (Refused, Unavailable) as error:
             return error

@@ -17,6 +17,7 @@ RELATED, SYNONYM = "Related", "Synonym"
 OUR_LINK = "Provisa data product "
 """With the product's id, the name of our link in its `documentation`."""
 
+_NO_DOMAIN = "not in the Unified Catalog, since this catalog serves none of its domains"
 _STATUSES = {"active": PUBLISHED, "deprecated": EXPIRED, "retired": EXPIRED}
 _DAYS = {"Hourly": 1 / 24, "Daily": 1, "Weekly": 7, "Monthly": 31, "Quarterly": 92}
 _LONGEST = {"name": 256, "description": 10_000, "businessUse": 10_000}
@@ -55,7 +56,7 @@ class Mapping:
                 stated = [(each.type, each.to) for each in term.relations if each.to in placed]
                 yield from self._term(term, stated, stated_by[term.name])
             else:
-                yield Skipped(term.name, "not in the Unified Catalog, since it is in no domain")
+                yield Skipped(term.name, _NO_DOMAIN)
 
     def _domains(self, term: Term) -> Sequence[str]:
         return list(self.snapshot.domain_named) if "*" in term.domains else term.domains

@@ -96,8 +96,7 @@ class Terms:
         if (excess := len(to_terms) + len(to_assets) - _MOST_LINKS) > 0:
             yield f"{excess} of its links are left out, since a term holds {_MOST_LINKS}"
         # A child that cannot have this term as its parent links to it instead.
-        spared = [(child, RELATED) for child in wanted["children"]]
-        spared += to_terms[_MOST_LINKS:]
+        spared = others + [(child, RELATED) for child in wanted["children"]]
         if refused := term.relink(TERMS, to_terms[:_MOST_LINKS], spared):
             names = ", ".join(self._ours[other]["name"] for other, _ in refused)
             yield f"not related to {names}: {_first(refused)}"

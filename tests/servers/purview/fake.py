@@ -9,12 +9,12 @@ from tests.servers.atlas.graph import Graph
 from tests.servers.fake import OBSERVER, Refusal, Response, route
 from tests.servers.harness import settings_for
 from tests.servers.purview.entra import CLIENT, OWNER, TENANT, EntraRoutes
+from tests.servers.purview.fields import check_fields
 from tests.servers.purview.unified import CATALOG, VERSION, Holdings, UnifiedRoutes, require
 
 DATA_MAP = "/datamap"
 DATA_MAP_VERSION = "2023-09-01"
 _SEARCH_PAGE = 10
-_NOT_IN_PURVIEW = ('"additionalAttributes":', '"propagate":')
 
 
 class Estate(Graph):
@@ -78,9 +78,10 @@ class FakePurview(UnifiedRoutes, EntraRoutes, FakeAtlas):
         require(not path.startswith(API), "no such route", 404)
         if path.startswith(CATALOG):
             require(version == VERSION, "unsupported api-version")
+        if path.startswith(DATA_MAP) and request.body:
+            check_fields(path, request.json())
         if path.startswith(DATA_MAP + API):
             require(version == DATA_MAP_VERSION, "unsupported api-version")
-            require(not any(key in request.text for key in _NOT_IN_PURVIEW), "unknown field")
             is_term_write = "/glossary" in path and request.method != "GET"
             require(not (self.is_curated and is_term_write), "the glossary is read-only", 403)
             request = replace(request, path=path.removeprefix(DATA_MAP))
