@@ -1,0 +1,1 @@
+"""Amazon DataZone (SageMaker Catalog): data products, their members and the glossary."""

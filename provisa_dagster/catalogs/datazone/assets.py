@@ -1,0 +1,126 @@
+"""The assets that stand for products' members."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from provisa_dagster.catalogs.datazone import revisions
+from provisa_dagster.catalogs.datazone.form_types import FormTypes
+from provisa_dagster.catalogs.datazone.kinds import (
+    ASSET,
+    ASSET_TYPE,
+    TABLE_FORM,
+    model_name,
+    stated,
+)
+from provisa_dagster.catalogs.datazone.listings import Listings
+from provisa_dagster.catalogs.datazone.products import Products
+from provisa_dagster.catalogs.datazone.records import NotOurs, Records
+from provisa_dagster.catalogs.protocol import Binding, Bindings, Body, Item, Outcome
+from provisa_dagster.transport.failures import Refused, Unavailable
+
+
+def outcome_of(key: str, work: Callable[[], Outcome]) -> Outcome:
+    """One record's failure is not that of the others in its batch."""
+    try:
+        return work()
+    except NotOurs:
+        return Outcome.not_ours(key)
+    except (Refused, Unavailable) as failure:
+        return Outcome.failed(key, failure)
+
+
+def _column_names(form: Body) -> set[str]:
+    """A steward can edit the form, so the field may hold anything."""
+    try:
+        return {column["name"] for column in json.loads(form.get("columns", "[]"))}
+    except (ValueError, TypeError, KeyError):
+        return set()
+
+
+class Assets:
+    def __init__(
+        self, records: Records, types: FormTypes, listings: Listings, products: Products
+    ) -> None:
+        self._records = records
+        self._api = records.api
+        self._types = types
+        self._listings = listings
+        self._products = products
+
+    def write(self, item: Item, bound: Bindings) -> Outcome:
+        name, content = item.body["fields"]["name"], item.body["form"]
+
+        def new() -> Body:
+            place = {"typeIdentifier": ASSET_TYPE, "owningProjectIdentifier": self._api.project}
+            return self._revision(place, name, content) | place
+
+        live, is_new = self._records.obtain(ASSET, item, bound, new)
+        warnings = []
+        if not is_new:
+            if dropped := _column_names(TABLE_FORM.on(live)) - _column_names(content):
+                former = ", ".join(sorted(dropped))
+                warnings.append(f"DataZone keeps its earlier revisions, which still show {former}")
+            if (project := live["owningProjectId"]) != self._api.project:
+                warnings.append(f"the project {project} still owns it; retire first to move it")
+            live = self._revise(live, name, content)
+        self._products.offer(model_name(item.key), live)
+        # A listing that a steward gave it would go on showing columns that are now withheld.
+        is_listed = live.get("listing", {}).get("listingStatus") == "ACTIVE"
+        if is_listed and not self._listings.is_current(live["listing"]["listingId"], live):
+            self._listings.publish(ASSET, live)
+        return Outcome(item.key, message="; ".join(warnings), remote_id=live["id"])
+
+    def retire(self, bindings: Sequence[Binding], *, withheld: bool) -> Iterator[Outcome]:
+        """Those that a product of ours still holds are taken out of it together."""
+        history = "DataZone keeps its product's earlier revisions, which still name it" * withheld
+        stuck: dict[str, Body] = {}
+
+        def first_try(binding: Binding) -> Outcome:
+            if live := self._records.to_retire(ASSET, binding):
+                try:
+                    self._delete(live)
+                except Refused:
+                    stuck[binding.key] = live
+            return Outcome(binding.key, message=history if live else "")
+
+        def second_try(key: str) -> Outcome:
+            self._force_out(stuck[key], {each["id"] for each in stuck.values()}, withheld)
+            return Outcome(key, message=history)
+
+        for binding in bindings:
+            outcome = outcome_of(binding.key, partial(first_try, binding))
+            if binding.key not in stuck:
+                yield outcome
+        yield from (outcome_of(key, partial(second_try, key)) for key in stuck)
+
+    def _force_out(self, live: Body, together: set[str], withheld: bool) -> None:
+        form = TABLE_FORM.on(live)
+        try:
+            self._products.release(form.get("product", ""), together)
+            self._delete(live)
+        except (Refused, Unavailable) as failure:
+            if not withheld:
+                raise
+            mark = self._records.owner.fields(form["modelName"])
+            self._revise(live, "Retired", mark | stated({"product": form.get("product")}))
+            left = "its newest revision is emptied, but DataZone keeps the earlier ones"
+            raise type(failure)(f"{left} ({failure})") from None
+
+    def _delete(self, live: Body) -> None:
+        if listing := live.get("listing"):  # deleting the asset alone would leave this readable
+            self._listings.delete(self._listings.withdraw(ASSET, live, listing["listingId"]))
+        self._records.delete(ASSET, live["id"])
+
+    def _revise(self, live: Body, name: str, content: Body) -> Body:
+        revision = self._revision(live, name, content)
+        if revisions.holds(ASSET, live, revision, content):
+            return live
+        made = self._api.call("create_asset_revision", identifier=live["id"], **revision)
+        return live | {"revision": made["revision"]}
+
+    def _revision(self, live: Body, name: str, content: Body) -> Body:
+        revision = revisions.revised(ASSET, live, name, content, self._types.form(TABLE_FORM))
+        is_our_type = live["typeIdentifier"] == ASSET_TYPE  # an adopted asset keeps its own
+        type_revision = self._types.asset_type() if is_our_type else live["typeRevision"]
+        return revision | {"typeRevision": type_revision}
