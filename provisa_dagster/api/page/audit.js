@@ -24,7 +24,11 @@ export async function auditView() {
   const page = (before) => get("/admin/audit", { limit: PAGE, before });
   const title = heading("Audit log", "Who changed which setting, or published. Newest first.");
   let entries = await page();
-  if (!entries.length) return [title, empty("Nothing has happened yet", h("p", "Saves and publishes will be listed here."))];
+  if (!entries.length)
+    return [
+      title,
+      empty("Nothing has happened yet", h("p", "Saves and publishes will be listed here.")),
+    ];
   const log = table("Audit log", ["When", "Who", "What"], entries.map(row));
   async function showOlder() {
     entries = await page(entries.at(-1).id);
@@ -42,17 +46,26 @@ function row({ at, actor, action, subject, changes, detail }) {
     actor,
     [
       h("strong", ACTIONS[action] ?? action, subject && ` ${subject}`),
-      changes.map(({ setting, before, after }) =>
-        h("p.muted", h("code", setting), " ", before !== null && `${spelt(before)} → `, spelt(after)),
-      ),
+      changes.map((change) => h("p.muted", h("code", change.setting), " ", difference(change))),
       details.map(([key, value]) => h("p.muted", `${labelOf(key)}: ${spelt(value)}`)),
     ],
   ];
+}
+
+function difference({ before, after }) {
+  if (before === null) return spelt(after);
+  if (!Array.isArray(before) || !Array.isArray(after)) return `${spelt(before)} → ${spelt(after)}`;
+  const [then, now] = [before, after].map((list) => list.map(spelt));
+  const lost = then.filter((each) => !now.includes(each)).map((each) => `lost ${each}`);
+  const gained = now.filter((each) => !then.includes(each)).map((each) => `gained ${each}`);
+  return [...lost, ...gained].join(", ") || "reordered";
 }
 
 function spelt(value) {
   if (value === null) return "not set";
   if (Array.isArray(value)) return value.map(spelt).join(", ") || "none";
   if (typeof value !== "object") return String(value);
-  return `(${Object.entries(value).map(([key, each]) => `${key}: ${spelt(each)}`).join(", ")})`;
+  return `(${Object.entries(value)
+    .map(([key, each]) => `${key}: ${spelt(each)}`)
+    .join(", ")})`;
 }

@@ -14,7 +14,12 @@ import { previewView } from "./preview/view.js";
 import { productView } from "./product.js";
 import { signInView } from "./sign-in.js";
 
-const SECTIONS = { export: "Metadata Export", catalogs: "Catalogs", preview: "Preview", audit: "Audit log" };
+const SECTIONS = {
+  export: "Metadata Export",
+  catalogs: "Catalogs",
+  preview: "Preview",
+  audit: "Audit log",
+};
 const VIEWS = {
   export: exportView,
   catalogs: catalogsView,
@@ -24,7 +29,9 @@ const VIEWS = {
   product: productView,
 };
 
-const [main, sections, account] = ["view", "sections", "account"].map((id) => document.getElementById(id));
+const [main, sections, account] = ["view", "sections", "account"].map((id) =>
+  document.getElementById(id),
+);
 const hasUnsaved = () => Boolean(main.querySelector("[data-unsaved]"));
 let identity = null;
 let visit = new AbortController();
@@ -53,16 +60,18 @@ async function render() {
   const links = Object.entries(SECTIONS).map(([key, text]) => [key, text, linkTo(key)]);
   fill(sections, administers && tabs(links, name === "catalog" ? "catalogs" : name));
   const view = administers || name === "product" ? VIEWS[name] : readerView;
+  const { place } = document.activeElement.dataset;
   await show(main, () => view(identity, query, signal), render);
-  if (!signal.aborted) settle();
+  if (!signal.aborted) settle(place);
 }
 
-/** Tells a keyboard or a screen reader that the view has changed. */
-function settle() {
+/** Moves the focus to the new view, unless that has the control which led to it, marked `place`. */
+function settle(place) {
   const title = main.querySelector("h1");
   document.title = [title?.firstChild.textContent, "provisa-dagster"].filter(Boolean).join(" · ");
-  scrollTo(0, 0);
-  (main.querySelector("[autofocus]") ?? title ?? main).focus();
+  const kept = place && main.querySelector(`[data-place="${place}"]`);
+  if (!kept) scrollTo(0, 0);
+  (kept || main.querySelector("[data-first]") || title || main).focus();
 }
 
 async function readerView() {
@@ -79,13 +88,24 @@ function accountOf({ org, open, read_only, dagster_url, token }) {
     dagster_url && outsideLink(dagster_url, "Dagster"),
     h("a", { href: "/docs" }, "API"),
     read_only && badge("Read-only", "info"),
-    h("strong", { title: open ? "No token has been made, so anyone on this machine may use this page" : token }, org),
+    h(
+      "strong",
+      {
+        title: open ? "No token has been made, so anyone on this machine may use this page" : token,
+      },
+      org,
+    ),
     !open && button("Sign out", signOut, { look: "quiet" }),
   ];
 }
 
 async function navigate({ oldURL }) {
-  const question = ["Leave without saving?", h("p", "Your changes here would be lost."), "Leave", "danger"];
+  const question = [
+    "Leave without saving?",
+    h("p", "Your changes here would be lost."),
+    "Leave",
+    "danger",
+  ];
   if (hasUnsaved() && !(await confirmed(...question))) history.pushState(null, "", oldURL);
   else await render();
 }

@@ -5,9 +5,10 @@ import { h, outsideLink } from "./base/dom.js";
 import { linkToProduct } from "./base/route.js";
 import { badge, button, card, empty, facts, heading, notice } from "./base/widgets.js";
 import { prose } from "./base/words.js";
-import { columnsTable, signalBadge } from "./preview/table.js";
+import { columnsTable, marks } from "./preview/table.js";
 
-const READERS_ONLY = "Its ODPS and ODCS files need a token with `data_product_read` and a role that may read it.";
+const READERS_ONLY =
+  "Its ODPS and ODCS files need a token with `data_product_read` and a role that may read it.";
 
 export async function productView(identity, { product: id, catalog }) {
   const reads = identity.rights.includes("data_product_read") && identity.role;
@@ -28,7 +29,9 @@ export async function productView(identity, { product: id, catalog }) {
       file("Download ODPS", path`/data-products/${id}/odps.yaml`, `${id}.odps.yaml`),
     ),
     about(product),
-    own ? own.role !== detail.role && filesNotice(own.role) : notice("info", "No downloads", h("p", prose(READERS_ONLY))),
+    own
+      ? own.role !== detail.role && filesNotice(own.role)
+      : notice("info", "No downloads", h("p", prose(READERS_ONLY))),
     h("h2.divider", "Tables"),
     tables.map((table) => member(table, signals, contract(table.name))),
   ];
@@ -42,8 +45,12 @@ function found(route, query) {
 }
 
 function missing(id) {
-  if (!id) return empty("No data product is named", h("p", prose("Open `/data-products?product=ID`.")));
-  return empty("No such data product", h("p", "It does not exist, or your token's role may not read it."));
+  if (!id)
+    return empty("No data product is named", h("p", prose("Open `/data-products?product=ID`.")));
+  return empty(
+    "No such data product",
+    h("p", "It does not exist, or your token's role may not read it."),
+  );
 }
 
 function filesNotice(role) {
@@ -56,17 +63,28 @@ function shownAs({ product, role, catalog, catalogs = [] }) {
     "A data product, as the role ",
     h("code", role),
     catalog ? ` publishes it to ${catalog}.` : " may read it.",
-    others.map((each) => [" ", h("a", { href: linkToProduct(product.id, each) }, `See it in ${each}.`)]),
+    others.map((each) => [
+      " ",
+      h("a", { href: linkToProduct(product.id, each) }, `See it in ${each}.`),
+    ]),
   ];
 }
 
 function about(product) {
   const people = (role, persons) =>
     persons.length ? persons.map(({ id, email }) => h("div", email ? contact(email) : id)) : role;
-  const texts = { Purpose: product.purpose, Usage: product.usage, Limitations: product.limitations, SLA: product.sla };
+  const texts = {
+    Purpose: product.purpose,
+    Usage: product.usage,
+    Limitations: product.limitations,
+    SLA: product.sla,
+  };
   return card(
     "About",
-    Object.entries(texts).map(([name, text]) => (text ? h("div", h("h3", name), h("p.written", text)) : null)),
+    facts(
+      Object.entries(texts).map(([name, text]) => [name, text && h("p.written", text)]),
+      "passages",
+    ),
     facts([
       ["Domain", product.domain],
       ["Version", product.version],
@@ -84,12 +102,12 @@ function contact(text) {
 }
 
 function member(table, signals, contract) {
-  const own = signals.filter((each) => each.table === table.name && !each.column);
   return h(
     "section.card",
     { "aria-label": table.name },
-    h("header.heading", h("h3", table.name, own.map(signalBadge)), contract),
+    h("header.heading", h("h3", table.name), contract),
     table.description && h("p.written", table.description),
+    marks(table, signals),
     columnsTable(table, signals),
   );
 }

@@ -17,10 +17,13 @@ export function signInView(refusal, retry) {
       forgetToken();
       return retry();
     };
-    const buttons = actions(button("Try again", retry), storedToken() && button("Use another token", another));
+    const buttons = actions(
+      button("Try again", retry),
+      storedToken() && button("Use another token", another),
+    );
     return failure("The page cannot be opened", refusal, buttons);
   }
-  const token = textField(TOKEN, undefined, { type: "password", autofocus: true });
+  const token = textField(TOKEN, undefined, { type: "password", "data-first": true });
   const remember = switchField({ label: "Stay signed in on this device" });
   if (storedToken()) token.blame([], refusal.message);
   forgetToken();
@@ -29,7 +32,8 @@ export function signInView(refusal, retry) {
     event.preventDefault();
     clearFaults(form);
     // A header cannot carry other characters, and no token has any.
-    if (!/^[!-~]+$/.test(token.read() ?? "")) return token.blame([], "paste the token, and nothing else");
+    if (!/^[!-~]+$/.test(token.read() ?? ""))
+      return token.blame([], "paste the token, and nothing else");
     keepToken(token.read(), { beyondThisTab: remember.read() });
     retry();
   }
@@ -53,5 +57,8 @@ function orgLinks(orgs) {
     url.hostname = `${org}.localhost`;
     return h("a", { href: url.href }, org);
   };
-  return [h("p.muted", "This server has no token yet, so you may simply choose an org:"), actions(orgs.map(link))];
+  return [
+    h("p.muted", "This server has no token yet, so you may simply choose an org:"),
+    actions(orgs.map(link)),
+  ];
 }

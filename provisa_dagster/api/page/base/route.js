@@ -6,7 +6,9 @@ const PRODUCTS = "/data-products";
 const atProducts = location.pathname === PRODUCTS;
 
 export function currentRoute() {
-  const [view, query] = atProducts ? ["product", location.search] : location.hash.slice(1).split("?");
+  const [view, query] = atProducts
+    ? ["product", location.search]
+    : location.hash.slice(1).split("?");
   return { view, query: Object.fromEntries(new URLSearchParams(query)) };
 }
 

@@ -11,7 +11,12 @@ export const badge = (text, tone = "plain") => h(`span.badge.${tone}`, text);
 export const actions = (...buttons) => h("div.actions", buttons);
 export const waiting = (text = "Loading…") => h("p.waiting", { role: "status" }, text);
 export const empty = (title, ...rest) => h("div.empty", h("h2", title), rest);
-export const bullets = (items) => items.length > 0 && h("ul.bullets", items.map((e) => h("li", e)));
+export const bullets = (items) =>
+  items.length > 0 &&
+  h(
+    "ul.bullets",
+    items.map((e) => h("li", e)),
+  );
 
 export function heading(title, summary, ...buttons) {
   const text = h("div", h("h1", { tabindex: -1 }, title), summary && h("p.muted", summary));
@@ -31,22 +36,39 @@ export function folded(summary, ...content) {
   return h("details", h("summary", summary), h("div.stack", content));
 }
 
-export function tabs(links, current) {
+export function tabs(links, current, { keepFocus = false } = {}) {
   return links.map(([key, text, href]) =>
-    h("a", { href, "aria-current": key === current && "page" }, text),
+    h(
+      "a",
+      { href, "aria-current": key === current && "page", "data-place": keepFocus && key },
+      text,
+    ),
   );
 }
 
 /** Pairs of a name and a value. One with no value is left out. */
 export function facts(pairs, look = "facts") {
   const given = pairs.filter(([, value]) => value || value === 0);
-  return h(`dl.${look}`, given.map(([name, value]) => h("div", h("dt", name), h("dd", value))));
+  return h(
+    `dl.${look}`,
+    given.map(([name, value]) => h("div", h("dt", name), h("dd", value))),
+  );
 }
 
-export const tableRow = (cells) => h("tr", cells.map((cell) => h("td", cell)));
+export const tableRow = (cells) =>
+  h(
+    "tr",
+    cells.map((cell) => h("td", cell)),
+  );
 
 export function table(label, headings, rows) {
-  const head = h("thead", h("tr", headings.map((text) => h("th", { scope: "col" }, text))));
+  const head = h(
+    "thead",
+    h(
+      "tr",
+      headings.map((text) => h("th", { scope: "col" }, text)),
+    ),
+  );
   const grid = h("table", { "aria-label": label }, head, h("tbody", rows.map(tableRow)));
   return h("div.scrolls", grid);
 }

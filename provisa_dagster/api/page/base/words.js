@@ -2,18 +2,30 @@
 
 import { h } from "./dom.js";
 
-const SPELLINGS = { api: "API", aws: "AWS", ca: "CA", gcp: "GCP", id: "ID", json: "JSON", url: "URL" };
+const SPELLINGS = {
+  api: "API",
+  aws: "AWS",
+  ca: "CA",
+  datazone: "DataZone",
+  gcp: "GCP",
+  id: "ID",
+  json: "JSON",
+  url: "URL",
+};
 const DATE = { dateStyle: "medium", timeStyle: "short" };
 
 export function count(number, noun) {
-  const plural = noun.replace(/([^aeiou])y$/, "$1ie").replace(/(s|ch|x)$/, "$1e");
-  return `${number.toLocaleString()} ${number === 1 ? noun : `${plural}s`}`;
+  return `${number.toLocaleString()} ${noun}${number === 1 ? "" : "s"}`;
 }
+
+export const total = (counts) => Object.values(counts).reduce((sum, number) => sum + number, 0);
 
 export const capitalized = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 export function labelOf(key) {
-  const words = key.split("_").map((word) => (Object.hasOwn(SPELLINGS, word) ? SPELLINGS[word] : word));
+  const words = key
+    .split("_")
+    .map((word) => (Object.hasOwn(SPELLINGS, word) ? SPELLINGS[word] : word));
   return capitalized(words.join(" ").replace(/ seconds$/, " (seconds)"));
 }
 

@@ -30,7 +30,8 @@ export async function catalogView(identity, query) {
   const existing = catalogs.find((each) => each.id === query.id);
   if (query.id && !existing) return [back, ui.empty("There is no such catalog")];
   const provider = providers.find((each) => each.name === (existing ?? query).provider);
-  if (existing && !provider) return [back, ui.empty(`The provider ${existing.provider} is not installed`)];
+  if (existing && !provider)
+    return [back, ui.empty(`The provider ${existing.provider} is not installed`)];
   if (!provider) return [back, ui.heading("Add catalog", "Which kind is it?"), chooser(providers)];
   return [
     back,
@@ -59,7 +60,7 @@ function catalogForm({ identity, provider, model, existing, taken }) {
   const config = existing?.config ?? {};
   const schema = provider.catalog_schema;
   const editors = editorsOf(schema, config, { ...model, $defs: schema.$defs });
-  editors.domains = domainsField(model.domains, config.domains);
+  editors.domains = domainsField(model.domains, existing ? config.domains : ["*"]);
   delete editors.provider;
   if (existing) delete editors.id;
   const editor = combined(editors);
@@ -68,15 +69,20 @@ function catalogForm({ identity, provider, model, existing, taken }) {
   function request() {
     if (existing) return [existing.id, form.changes()];
     const { id, ...settings } = editor.read();
-    const message = !id ? "give the catalog a name" : taken.includes(id) && "another catalog has it";
-    if (message) throw new Refusal(400, { problems: [{ key: ["id"], message }] });
+    const message = !id
+      ? "give the catalog a name"
+      : taken.includes(id) && "another catalog has it";
+    if (message)
+      throw new Refusal(400, { code: "invalid_request", problems: [{ key: ["id"], message }] });
     return [id, { ...settings, provider: provider.name }];
   }
 
   async function save() {
     const [id, edit] = request();
-    if (existing?.targeted && edit.domains && !(await reviewed({ catalogs: { [id]: edit } }))) return;
-    if (existing) await send("PUT", path`/admin/catalogs/${id}`, { ...edit, version: config.version });
+    if (existing?.targeted && edit.domains && !(await reviewed({ catalogs: { [id]: edit } })))
+      return;
+    if (existing)
+      await send("PUT", path`/admin/catalogs/${id}`, { ...edit, version: config.version });
     else await send("POST", "/admin/catalogs", { ...edit, id });
     ui.toast(`Saved ${id}.`);
     go("catalogs");
@@ -85,7 +91,7 @@ function catalogForm({ identity, provider, model, existing, taken }) {
   const test = () => form.attempt("It was not tested", async () => testConnection(...request()));
   const form = settingsForm({
     editor,
-    prefix: (key) => (key[0] === "catalogs" ? 2 : 0),
+    home: () => ["catalogs", existing?.id ?? editors.id.read()],
     content: sections(editors, schema),
     buttons: ui.button("Test connection", test),
     save,
@@ -97,10 +103,20 @@ function catalogForm({ identity, provider, model, existing, taken }) {
 
 function sections({ domains, ...editors }, schema) {
   const seldom = (key) =>
-    !schema.required.includes(key) && (SELDOM_SET.test(key) || schema.properties[key].type === "object");
-  const grid = (wanted) => fieldGrid(Object.keys(editors).filter(wanted).map((key) => editors[key]));
+    !schema.required.includes(key) &&
+    (SELDOM_SET.test(key) || schema.properties[key].type === "object");
+  const grid = (wanted) =>
+    fieldGrid(
+      Object.keys(editors)
+        .filter(wanted)
+        .map((key) => editors[key]),
+    );
   return [
-    ui.card("Connection", grid((key) => !seldom(key)), ui.folded("More settings", grid(seldom))),
+    ui.card(
+      "Connection",
+      grid((key) => !seldom(key)),
+      ui.folded("More settings", grid(seldom)),
+    ),
     h("section.card", domains.element),
   ];
 }

@@ -18,7 +18,11 @@ export async function catalogsView(identity) {
     ui.heading("Catalogs", "Where metadata can be sent, and how to sign in there.", !none && add),
     ui.settingsNotices(identity, listing.problems),
     none &&
-      ui.empty("No catalogs yet", h("p", "Add one, test its connection, then make it a target of the export."), add),
+      ui.empty(
+        "No catalogs yet",
+        h("p", "Add one, test its connection, then make it a target of the export."),
+        add,
+      ),
     listing.catalogs.map((each) => catalogCard(each, providers, editable)),
     listing.removed.length > 0 && removedCard(listing.removed, editable),
   ];
@@ -46,7 +50,9 @@ function catalogCard(catalog, providers, editable) {
     editable && action("Remove", "It was not removed", remove, "quiet"),
   );
   const domains = [config.domains ?? []].flat();
-  const offer = editable ? h("a", { href: linkTo("export", { add: id }) }, "Make it a target") : "Not a target";
+  const offer = editable
+    ? h("a", { href: linkTo("export", { add: id }) }, "Make it a target")
+    : "Not a target";
   return h(
     "section.card",
     { "aria-label": id },
@@ -71,8 +77,10 @@ async function remove({ id, config: { version } }) {
 }
 
 async function reset({ id, config: { version } }) {
-  const text = "What was saved here is forgotten, credentials included, and the file's settings apply.";
-  if (await confirmed(`Reset ${id}?`, h("p", text), "Reset", "danger")) await followFile(id, version);
+  const text =
+    "What was saved here is forgotten, credentials included, and the file's settings apply.";
+  if (await confirmed(`Reset ${id}?`, h("p", text), "Reset", "danger"))
+    await followFile(id, version);
 }
 
 async function followFile(id, version) {

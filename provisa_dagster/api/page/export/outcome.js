@@ -5,7 +5,7 @@ import { h, outsideLink } from "../base/dom.js";
 import { longTable } from "../base/paging.js";
 import { linkTo } from "../base/route.js";
 import { actions, badge, button, facts, folded, notice } from "../base/widgets.js";
-import { count, moment, prose } from "../base/words.js";
+import { count, labelOf, moment, prose, total } from "../base/words.js";
 import { providerBadges } from "../catalogs/list.js";
 
 // A report asks for a consent by naming the command line's flag for it.
@@ -40,11 +40,16 @@ export function outcomeCard(target, providers, publish) {
     facts([
       ["Role", target.role ?? "None"],
       ["Last publish", report && moment(report.ended_at)],
-      ["Published", report && published(report)],
-      ["That run", report && `${report.changed} changed, ${report.retired} retired, ${report.seconds} s`],
+      ["Published", report && count(total(report.published), "asset")],
+      [
+        "That run",
+        report && `${report.changed} changed, ${report.retired} retired, ${report.seconds} s`,
+      ],
     ]),
     report && [CONSENTS.map((each) => consentAsked(each, report, publish)), reasons(report)],
-    target.retry_in_seconds !== null && h("p.muted", "It will be tried again without being asked."),
+    target.retry_in_seconds !== null &&
+      h("p.muted", "What failed will be tried again automatically."),
+    report && byKind(report.published),
   );
 }
 
@@ -54,7 +59,10 @@ export function assetTable(label, entries) {
 }
 
 export function warningsFold(warnings) {
-  return warnings.length > 0 && folded(count(warnings.length, "warning"), assetTable("Warnings", warnings));
+  return (
+    warnings.length > 0 &&
+    folded(count(warnings.length, "warning"), assetTable("Warnings", warnings))
+  );
 }
 
 function standing({ current, last_report: report }) {
@@ -64,13 +72,16 @@ function standing({ current, last_report: report }) {
   return current ? badge("Up to date", "good") : badge("Changes waiting", "info");
 }
 
-function published(report) {
-  const kinds = Object.entries(report.published).filter(([, number]) => number);
-  return kinds.map(([kind, number]) => count(number, kind.replaceAll("_", " "))).join(", ") || "Nothing";
+function byKind(published) {
+  const kinds = Object.entries(published).map(([kind, number]) => [labelOf(kind), number]);
+  return total(published) > 0 && folded("Published, by kind", facts(kinds, "figures"));
 }
 
-function reasons({ errors, warnings, stopped }) {
-  const title = stopped ? "The publish stopped early" : `${count(errors.length, "asset")} not published`;
+function reasons({ errors: all, warnings, stopped }) {
+  const errors = all.filter(({ message }) => !CONSENTS.some(({ flag }) => message.includes(flag)));
+  const title = stopped
+    ? "The publish stopped early"
+    : `${count(errors.length, "asset")} not published`;
   return [
     errors.length > 0 && notice(stopped ? "bad" : "warn", title, assetTable("Errors", errors)),
     warningsFold(warnings),
@@ -81,10 +92,17 @@ function consentAsked({ flag, key, title, text, agree }, report, publish) {
   const held = [...report.errors, ...report.warnings].filter((each) => each.message.includes(flag));
   if (!held.length) return null;
   async function ask() {
-    const content = [assetTable("Held back", held), h("p", "This holds for the present model only.")];
+    const content = [
+      assetTable("Held back", held),
+      h("p", "This holds for the present model only."),
+    ];
     if (!(await confirmed(title, content, agree, "danger"))) return;
     await publish({ catalogs: [report.catalog], revision: report.revision, [key]: true });
   }
-  const plan = h("a", { href: linkTo("preview", { target: report.catalog, tab: "plan" }) }, "See the plan");
+  const plan = h(
+    "a",
+    { href: linkTo("preview", { target: report.catalog, tab: "plan" }) },
+    "See the plan",
+  );
   return notice("info", title, h("p", text), actions(button(`${agree}…`, ask), plan));
 }

@@ -24,7 +24,10 @@ export async function publishing(providers, leaving) {
     try {
       toast(summary(await send("POST", "/admin/metadata-export/publish", wanted)));
     } catch (error) {
-      fill(trouble, failure(error.code === "timeout" ? "No report yet" : "The publish failed", error));
+      fill(
+        trouble,
+        failure(error.code === "timeout" ? "No report yet" : "The publish failed", error),
+      );
     }
     asked = false;
     await poll();
@@ -39,7 +42,9 @@ export async function publishing(providers, leaving) {
     const queued = active && (asked || running.queued);
     const consent = (wanted) => whileBusy(publishNow, () => publish(wanted));
     publishNow.disabled = !active;
-    draw(progress, [steps, queued, running.daemon], () => progressOf(steps, queued, running.daemon));
+    draw(progress, [steps, queued, running.daemon], () =>
+      progressOf(steps, queued, running.daemon),
+    );
     draw(outcomes, standing, () => [
       !active && inactive(standing),
       standing.targets.map((target) => outcomeCard(target, providers, consent)),
@@ -66,7 +71,9 @@ export async function publishing(providers, leaving) {
 
 /** Only when the state has changed, since drawing loses the focus and closes what was opened. */
 function draw(element, state, content) {
-  const drawn = JSON.stringify(state, (key, value) => (key === "retry_in_seconds" ? value !== null : value));
+  const drawn = JSON.stringify(state, (key, value) =>
+    key === "retry_in_seconds" ? value !== null : value,
+  );
   if (element.drawn !== drawn) fill(element, content()).drawn = drawn;
 }
 

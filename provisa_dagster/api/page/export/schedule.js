@@ -8,13 +8,27 @@ import { moment } from "../base/words.js";
 import { clearFaults, textField } from "../forms/fields.js";
 import { combined, fieldGrid } from "../forms/schema.js";
 
-const CRON = { label: "Cron", help: "Five fields, such as `0 6 * * *`, or a word such as `@daily`." };
+const CRON = {
+  label: "Cron",
+  help: "Five fields, such as `0 6 * * *`, or a word such as `@daily`.",
+};
 const ZONE = { label: "Time zone", help: "An IANA name, such as `Europe/Paris`." };
-const WHEN = { weekday: "short", day: "numeric", month: "short", year: "numeric", hour: "numeric", minute: "2-digit" };
+const WHEN = {
+  weekday: "short",
+  day: "numeric",
+  month: "short",
+  year: "numeric",
+  hour: "numeric",
+  minute: "2-digit",
+};
 
 export function scheduleEditors(config) {
   const list = uniqueId();
-  const zones = h("datalist", { id: list }, Intl.supportedValuesOf("timeZone").map((e) => h("option", e)));
+  const zones = h(
+    "datalist",
+    { id: list },
+    Intl.supportedValuesOf("timeZone").map((e) => h("option", e)),
+  );
   const editors = {
     reconcile_cron: textField(CRON, config.reconcile_cron, { class: "code" }),
     reconcile_timezone: textField(ZONE, config.reconcile_timezone, { list }),
@@ -30,9 +44,12 @@ export function scheduleEditors(config) {
       return error;
     });
     clearFaults(grid);
-    for (const { key, message } of answer.problems ?? []) combined(editors).blame(key.slice(1), message);
+    for (const { key, message } of answer.problems ?? [])
+      combined(editors).blame(key.slice(1), message);
     if (!answer.next) return null;
-    const items = answer.next.map((iso) => h("li", moment(iso, { ...WHEN, timeZone: answer.timezone })));
+    const items = answer.next.map((iso) =>
+      h("li", moment(iso, { ...WHEN, timeZone: answer.timezone })),
+    );
     return [h("h3", "Next times"), h("ol.times", { "aria-label": "Next times" }, items)];
   }
 

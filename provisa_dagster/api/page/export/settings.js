@@ -13,8 +13,14 @@ import { scheduleEditors } from "./schedule.js";
 import { targetsEditor } from "./targets.js";
 
 const ROUTE = "/admin/metadata-export";
-const ENABLED = { label: "Enabled", help: "Publish on each change of the model, and on the schedule." };
-const PUBLIC_URL = { label: "Public URL", help: "Where people reach this page. Published products link to it." };
+const ENABLED = {
+  label: "Enabled",
+  help: "Publish on each change of the model, and on the schedule.",
+};
+const PUBLIC_URL = {
+  label: "Public URL",
+  help: "Where people reach this page. Published products link to it.",
+};
 const DEADLINE = { label: "Deadline (seconds)", help: "How long one target's publish may take." };
 
 /** `wanted` is a catalog to start a new target for. */
@@ -37,7 +43,8 @@ export function exportForm(identity, { config, saved }, choices, wanted) {
   }
 
   async function reset() {
-    const text = "What was saved here is forgotten. The file's targets, roles and schedule apply at once.";
+    const text =
+      "What was saved here is forgotten. The file's targets, roles and schedule apply at once.";
     if (!(await confirmed("Reset the export?", h("p", text), "Reset", "danger"))) return;
     await send("POST", withQuery(`${ROUTE}/reset`, { version }));
     toast("The export follows the file again.");
@@ -47,7 +54,7 @@ export function exportForm(identity, { config, saved }, choices, wanted) {
   const resettable = saved.length > 0 && !identity.read_only;
   const form = settingsForm({
     editor: combined(editors),
-    prefix: (key) => (["metadata_export", "export"].includes(key[0]) ? 1 : 0),
+    home: () => ["metadata_export"],
     content: [
       card("Targets", editors.enabled.element, editors.targets.element),
       card(
@@ -57,7 +64,9 @@ export function exportForm(identity, { config, saved }, choices, wanted) {
         folded("More settings", fieldGrid([editors.public_url, editors.deadline_seconds])),
       ),
     ],
-    buttons: resettable && button("Reset to the file", () => form.attempt("It was not reset", reset), { look: "quiet" }),
+    buttons:
+      resettable &&
+      button("Reset to the file", () => form.attempt("It was not reset", reset), { look: "quiet" }),
     save,
     readOnly: identity.read_only,
   });

@@ -14,14 +14,21 @@ export function targetsEditor(targets, { catalogs, providers, model }) {
 
   function append(target) {
     const name = catalogs.find((each) => each.id === target.catalog)?.provider;
-    const schema = providers.find((each) => each.name === name)?.target_schema ?? { properties: {} };
+    const schema = providers.find((each) => each.name === name)?.target_schema ?? {
+      properties: {},
+    };
     const editors = editorsOf(schema, target, { ...model, $defs: schema.$defs });
     delete editors.catalog;
     const label = { look: "quiet", "aria-label": `Remove the target ${target.catalog}` };
     const title = [target.catalog, name && providerBadges(providers, name)];
     const remover = button("Remove", () => remove(row), label);
-    const all = combined(editors, grouped({ label: title }, fieldGrid(Object.values(editors)), remover));
-    const unedited = Object.fromEntries(Object.entries(target).filter(([key]) => !(key in editors)));
+    const all = combined(
+      editors,
+      grouped({ label: title }, fieldGrid(Object.values(editors)), remover),
+    );
+    const unedited = Object.fromEntries(
+      Object.entries(target).filter(([key]) => !(key in editors)),
+    );
     const row = { ...all, catalog: target.catalog, read: () => ({ ...unedited, ...all.read() }) };
     row.element.classList.add("target");
     rows.push(row);
@@ -34,7 +41,7 @@ export function targetsEditor(targets, { catalogs, providers, model }) {
     const { element } = append({ catalog });
     offer();
     const first = element.querySelector("select, input, button");
-    first.autofocus = true;
+    first.toggleAttribute("data-first", true);
     first.focus();
   }
 

@@ -21,7 +21,9 @@ export function textField(about, value, { numeric = false, ...attributes } = {})
 export function choiceField(about, choices, value, fallback = "") {
   const first = value ?? fallback;
   const all = choices.some(([each]) => each === first) ? choices : [[first, first], ...choices];
-  const options = all.map(([each, text]) => h("option", { value: each, selected: each === first }, text));
+  const options = all.map(([each, text]) =>
+    h("option", { value: each, selected: each === first }, text),
+  );
   const select = h("select", options);
   return labelled(about, select, () =>
     select.value === String(first) ? (value ?? undefined) : select.value || undefined,
@@ -57,7 +59,12 @@ export function secretField(about, isSet, { multiline }) {
 
 /** Several controls under one name. */
 export function grouped({ label, help }, ...content) {
-  const element = h("fieldset.group", h("legend", label), help && h("p.help", prose(help)), content);
+  const element = h(
+    "fieldset.group",
+    h("legend", label),
+    help && h("p.help", prose(help)),
+    content,
+  );
   return { element, blame: blamer(element, () => element.querySelector("input, select, button")) };
 }
 

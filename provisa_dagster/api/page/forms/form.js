@@ -6,10 +6,18 @@ import { actions, button, failure, faultList, notice, whileBusy } from "../base/
 import { clearFaults } from "./fields.js";
 
 /**
- * `editor` reads the whole form. `prefix(key)` says how many parts of a fault's key lead to it.
+ * `editor` reads the whole form. `home()` is the key under which the settings keep it.
  * `save(changes)` gets the keys that were changed, with null for one that was emptied.
  */
-export function settingsForm({ editor, prefix, content, buttons, saveText = "Save", save, readOnly }) {
+export function settingsForm({
+  editor,
+  home,
+  content,
+  buttons,
+  saveText = "Save",
+  save,
+  readOnly,
+}) {
   const atFirst = editor.read();
   const outcome = h("div.stack", { "aria-live": "polite" });
   const unsaved = h("span.muted", { hidden: true }, "Unsaved changes");
@@ -51,7 +59,10 @@ export function settingsForm({ editor, prefix, content, buttons, saveText = "Sav
   function refusal(title, error) {
     if (error.code === "conflict") return conflict();
     if (!error.problems?.length) return failure(title, error);
-    const placed = ({ key, message }) => editor.blame(key.slice(prefix(key)), message);
+    const prefix = error.code === "invalid_request" ? [] : home();
+    const placed = ({ key, message }) =>
+      prefix.every((part, index) => key[index] === part) &&
+      editor.blame(key.slice(prefix.length), message);
     const unplaced = error.problems.filter((fault) => !placed(fault));
     return notice("bad", title, faultList(unplaced) || h("p", "Mend the marked fields."));
   }

@@ -13,7 +13,10 @@ export async function reviewed(draft) {
     (each) => each.widens.total || each.narrows.total || each.before?.role !== each.after?.role,
   );
   const content = moved.length
-    ? [h("p.muted", "While the export is enabled, a save is published within seconds."), moved.map(change)]
+    ? [
+        h("p.muted", "While the export is enabled, a save is published within seconds."),
+        moved.map(change),
+      ]
     : h("p", "Every target gets the same tables and columns as now.");
   return confirmed("Review before saving", content, "Confirm and save");
 }

@@ -36,7 +36,11 @@ export function combined(editors, whole) {
   };
 }
 
-export const fieldGrid = (editors) => h("div.fields", editors.map((editor) => editor.element));
+export const fieldGrid = (editors) =>
+  h(
+    "div.fields",
+    editors.map((editor) => editor.element),
+  );
 
 function editorOf(key, named, property, value, context) {
   const schema = resolved(property, context);
@@ -47,7 +51,12 @@ function editorOf(key, named, property, value, context) {
   const choices = schema.enum ?? ("const" in schema && [schema.const]);
   if (choices) {
     const unset = schema.default ? [] : [["", "Not set"]];
-    return choiceField(about, [...unset, ...choices.map((e) => [e, e])], value, schema.default ?? "");
+    return choiceField(
+      about,
+      [...unset, ...choices.map((e) => [e, e])],
+      value,
+      schema.default ?? "",
+    );
   }
   if (schema.type === "boolean") return switchField(about, value, schema.default ?? false);
   if (schema.properties) return objectEditor(about, schema, value, context);
@@ -81,15 +90,26 @@ function listEditor(about, schema, values, context) {
 }
 
 function mapEditor(about, schema, values, context) {
-  const { group, rows } = removableRows(about, Object.entries(values ?? {}), ([key, value] = []) => {
-    const name = textField({ label: "Name" }, key);
-    const inner = editorOf("", { label: "Value" }, schema.additionalProperties ?? {}, value, context);
-    return { ...inner, name, element: fieldGrid([name, inner]) };
-  });
+  const { group, rows } = removableRows(
+    about,
+    Object.entries(values ?? {}),
+    ([key, value] = []) => {
+      const name = textField({ label: "Name" }, key);
+      const inner = editorOf(
+        "",
+        { label: "Value" },
+        schema.additionalProperties ?? {},
+        value,
+        context,
+      );
+      return { ...inner, name, element: fieldGrid([name, inner]) };
+    },
+  );
   const named = () => rows.filter((row) => row.name.read());
   return {
     element: group.element,
-    read: () => unlessEmpty(Object.fromEntries(named().map((e) => [e.name.read(), e.read() ?? null]))),
+    read: () =>
+      unlessEmpty(Object.fromEntries(named().map((e) => [e.name.read(), e.read() ?? null]))),
     blame: ([key, ...rest], message) =>
       (named().find((row) => row.name.read() === key) ?? group).blame(rest, message),
   };

@@ -8,10 +8,20 @@ export const keyOf = ({ table, column }) => JSON.stringify([table, column]);
 /** Boxes are `{name, columns, x, y, height}`. `middles` has each column's row, by its key. */
 export function layOut({ table, upstream, downstream }) {
   const boxes = new Map([[table.name, { name: table.name, rank: 0, columns: new Set() }]]);
-  rankBeyond(boxes, upstream.map((edge) => [edge.target, edge.source]), -1);
-  rankBeyond(boxes, downstream.map((edge) => [edge.source, edge.target]), 1);
+  rankBeyond(
+    boxes,
+    upstream.map((edge) => [edge.target, edge.source]),
+    -1,
+  );
+  rankBeyond(
+    boxes,
+    downstream.map((edge) => [edge.source, edge.target]),
+    1,
+  );
   const centre = boxes.get(table.name);
-  centre.columns = new Set(table.columns.map(({ name }) => name).filter((name) => centre.columns.has(name)));
+  centre.columns = new Set(
+    table.columns.map(({ name }) => name).filter((name) => centre.columns.has(name)),
+  );
 
   const all = [...boxes.values()];
   for (const box of all) box.height = BOX.head + box.columns.size * BOX.row + BOX.foot;
@@ -25,12 +35,20 @@ export function layOut({ table, upstream, downstream }) {
     for (const box of stack) {
       Object.assign(box, { x: index * (BOX.width + GAP.across), y });
       [...box.columns].forEach((column, row) => {
-        middles.set(keyOf({ table: box.name, column }), { x: box.x, y: y + BOX.head + (row + 0.5) * BOX.row });
+        middles.set(keyOf({ table: box.name, column }), {
+          x: box.x,
+          y: y + BOX.head + (row + 0.5) * BOX.row,
+        });
       });
       y += box.height + GAP.down;
     }
   });
-  return { boxes: all, middles, height, width: stacks.length * (BOX.width + GAP.across) - GAP.across };
+  return {
+    boxes: all,
+    middles,
+    height,
+    width: stacks.length * (BOX.width + GAP.across) - GAP.across,
+  };
 }
 
 /** `hops` are `[near, far]` columns, nearest first. A table lies beyond every one that leads to it. */

@@ -13,7 +13,8 @@ const MOST_LETTERS = 26;
 
 export function lineage(detail, linkOf) {
   const edges = [...detail.upstream, ...detail.downstream];
-  if (!edges.length) return h("p.muted", "No published column feeds this table, or is made from it.");
+  if (!edges.length)
+    return h("p.muted", "No published column feeds this table, or is made from it.");
   const { name } = detail.table;
   const { boxes, middles, ...size } = layOut(detail);
   const [width, height] = [size.width + 2 * MARGIN, size.height + 2 * MARGIN];
@@ -30,7 +31,9 @@ export function lineage(detail, linkOf) {
   const trace = (key) => highlight(picture, edges, key ?? chooser.read());
   chooser.element.classList.add("inline");
   chooser.control.addEventListener("change", () => trace());
-  picture.addEventListener("pointerover", ({ target }) => trace(target.closest(".column")?.dataset.key));
+  picture.addEventListener("pointerover", ({ target }) =>
+    trace(target.closest(".column")?.dataset.key),
+  );
   picture.addEventListener("pointerleave", () => trace());
 
   const rows = edges.map(({ source, target, transforms }) => [
@@ -38,9 +41,16 @@ export function lineage(detail, linkOf) {
     transforms.join(", "),
   ]);
   return [
-    h("header.heading", h("p.muted", "Values flow from left to right. A dashed line passes through a function."), chooser.element),
+    h(
+      "header.heading",
+      h("p.muted", "Values flow from left to right. A dashed line passes through a function."),
+      chooser.element,
+    ),
     h("div.canvas", picture),
-    folded(`${count(edges.length, "edge")} as a list`, longTable("Edges", ["From", "To", "Through"], rows)),
+    folded(
+      `${count(edges.length, "edge")} as a list`,
+      longTable("Edges", ["From", "To", "Through"], rows),
+    ),
   ];
 }
 
@@ -87,7 +97,12 @@ function shortened(text) {
 /** Lights all that leads to the column, and all that follows from it. */
 function highlight(picture, edges, key) {
   const [litEdges, litColumns] = [new Set(), new Set([key])];
-  for (const [near, far] of key ? [["source", "target"], ["target", "source"]] : []) {
+  for (const [near, far] of key
+    ? [
+        ["source", "target"],
+        ["target", "source"],
+      ]
+    : []) {
     const reached = new Set([key]);
     const nearKeys = edges.map((edge) => keyOf(edge[near]));
     for (const column of reached) {
@@ -100,6 +115,9 @@ function highlight(picture, edges, key) {
     }
   }
   picture.classList.toggle("tracing", Boolean(key));
-  picture.querySelectorAll(".edge").forEach((each, index) => each.classList.toggle("lit", litEdges.has(index)));
-  for (const each of picture.querySelectorAll(".column")) each.classList.toggle("lit", litColumns.has(each.dataset.key));
+  picture
+    .querySelectorAll(".edge")
+    .forEach((each, index) => each.classList.toggle("lit", litEdges.has(index)));
+  for (const each of picture.querySelectorAll(".column"))
+    each.classList.toggle("lit", litColumns.has(each.dataset.key));
 }
