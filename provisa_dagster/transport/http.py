@@ -36,7 +36,10 @@ class Http:
         headers: Mapping[str, str] | None = None,
         pace: Pace | None = None,
         is_passing: Callable[[httpx.Response], bool] = retry.is_passing,
+        block_seconds: float = 0,
     ) -> None:
+        """`block_seconds` is how long to wait after a 429 that has no `Retry-After`."""
+        self._block_seconds = block_seconds
         self._sign_in = sign_in
         self._retries = retries
         self._pace = pace
@@ -115,7 +118,8 @@ class Http:
             repeatable = idempotent or response.status_code in retry.TURNED_AWAY
             if attempt >= self._retries or not (repeatable and self._is_passing(response)):
                 break
-            wait = retry.asked_wait(response)
+            is_blocked = response.status_code == 429 and "Retry-After" not in response.headers
+            wait = self._block_seconds if is_blocked else retry.asked_wait(response)
             if wait > retry.LONGEST_WAIT_SECONDS:
                 break
             pause(max(wait, retry.backoff(attempt)))
