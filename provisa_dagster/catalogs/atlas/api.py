@@ -31,9 +31,14 @@ class Api:
     """Atlas's routes under `prefix`, with `params` on every call."""
 
     def __init__(
-        self, http: Http, prefix: str = "/api/atlas/v2", params: Mapping[str, str] | None = None
+        self,
+        http: Http,
+        prefix: str = "/api/atlas/v2",
+        params: Mapping[str, str] | None = None,
+        vendor: str = "Atlas",
     ) -> None:
         self._http = http
+        self._vendor = vendor
         self._prefix = prefix
         self._params = dict(params or {})
 
@@ -61,7 +66,9 @@ class Api:
         if response.is_success:
             answer = read_json(response) if expect else None
             if expect and not isinstance(answer, expect):
-                raise Unavailable(f"the answer from {path} is not Atlas's; check `endpoint`")
+                raise Unavailable(
+                    f"the answer from {path} is not {self._vendor}'s; check `endpoint`"
+                )
             return answer
         try:
             code = str(response.json()["errorCode"]).removeprefix("ATLAS-")
@@ -70,7 +77,9 @@ class Api:
         if code in tolerate:
             return None
         if code is None and response.status_code == 404:
-            raise Unavailable("HTTP 404, but not from Atlas; check `endpoint` and any proxy")
+            raise Unavailable(
+                f"HTTP 404, but not from {self._vendor}; check `endpoint` and any proxy"
+            )
         raise self._http.failure(response)
 
     def type_definition(self, category: str, name: str) -> Body | None:
@@ -86,9 +95,9 @@ class Api:
         self.call("POST", "/types/typedefs", json=body, tolerate=[_TYPE_EXISTS])
 
     def named(
-        self, type_name: str, names: Iterable[str], *, contents: bool = False
+        self, type_name: str, names: Iterable[str], *, contents: bool = False, deleted: bool = False
     ) -> tuple[dict[str, Body], dict[str, Body]]:
-        """Those that are live, by qualified name, and by guid what they hold.
+        """The live ones (or also the `deleted`) by qualified name, and by guid what they hold.
 
         Without `contents`, what they hold comes with little more than its name and its marks.
         """
@@ -102,7 +111,8 @@ class Api:
                 params=params | {"minExtInfo": not contents},
                 expect=dict,
             )
-            found |= {name_of(each): each for each in filter(is_live, answer.get("entities") or ())}
+            entities = sorted(answer.get("entities") or (), key=is_live)  # a live namesake wins
+            found |= {name_of(each): each for each in entities if deleted or is_live(each)}
             held |= answer.get("referredEntities") or {}
         return found, held
 
