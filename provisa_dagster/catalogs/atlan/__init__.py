@@ -1,0 +1,1 @@
+"""Atlan (beta): its own asset types under one connection, with glossary, domains and products."""
