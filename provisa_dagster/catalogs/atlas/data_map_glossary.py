@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 from urllib.parse import parse_qsl, urlencode
 
-from provisa_dagster.catalogs.atlas.api import NO_SUCH_GUID, chunks
+from provisa_dagster.catalogs.atlas.api import chunks
 from provisa_dagster.catalogs.atlas.glossary_api import GlossaryApi
 from provisa_dagster.catalogs.atlas.merge import is_live
 from provisa_dagster.catalogs.atlas.ownership import ENTRY_SOURCE
@@ -19,6 +19,7 @@ from provisa_dagster.transport.failures import Refused
 _MARKS = re.compile(r"\s*\[(provisaOrg=[^\s\]]*)\]")
 _RELATIONS = ("synonyms", "seeAlso")
 _OUR_RELATION = f"Stated by {ENTRY_SOURCE}"
+_NO_SUCH_RELATIONSHIP = "404-00-00C"
 _PAGE = 200
 
 
@@ -57,7 +58,9 @@ class DataMapGlossaryApi(GlossaryApi):
         attributes = (assignment.get("relationshipAttributes") or {}).get("attributes") or {}
         if "source" not in attributes:
             path = f"/relationship/guid/{assignment['relationshipGuid']}"
-            read = self._api.call("GET", path, expect=dict)
+            read = self._api.call("GET", path, expect=dict, tolerate=[_NO_SUCH_RELATIONSHIP])
+            if read is None:  # it has just gone with its entity, so nothing of a steward's is left
+                return True
             attributes = (read.get("relationship") or {}).get("attributes") or {}
         return attributes.get("source") == ENTRY_SOURCE
 
@@ -70,7 +73,14 @@ class DataMapGlossaryApi(GlossaryApi):
     def unassign(self, term: str, assignments: Sequence[Body]) -> None:
         for group in chunks(assignments, _PAGE):
             body = [{key: each[key] for key in ("guid", "relationshipGuid")} for each in group]
-            self._api.call("DELETE", _assigned(term), json=body, tolerate=[NO_SUCH_GUID])
+            try:
+                self._api.call("DELETE", _assigned(term), json=body)
+            except Refused:  # perhaps for one that has just gone with its entity
+                held = {each["relationshipGuid"] for each in self.assignments({"guid": term})}
+                left = [each for each in group if each["relationshipGuid"] in held]
+                if len(left) == len(group):
+                    raise
+                self.unassign(term, left)
 
     def _read(self, path: str) -> Body | None:
         found = super()._read(path)

@@ -106,3 +106,22 @@ def test_a_curated_tenant_is_told_which_setting_suits_it(purview):
     purview.configure(glossary="unified_catalog")
     purview.publish()
     assert sorted(each["name"] for each in purview.view.ours("terms")) == ["city", "loyalty tier"]
+
+
+@pytest.mark.parametrize("moment", ["/relationship/guid/", '"relationshipGuid"'])
+def test_a_term_is_retired_although_its_table_goes_at_that_moment(purview, monkeypatch, moment):
+    del purview.model["glossary_terms"][0]
+    purview.publish()
+    fake, serve = purview.fake, purview.fake._call_route
+    stores = fake.state.get(purview.table(STORES).id)
+
+    def serve_after_deleting(request):
+        if moment in request.text:
+            fake.state.delete(stores)
+        return serve(request)
+
+    purview.model["glossary_terms"].clear()
+    monkeypatch.setattr(fake, "_call_route", serve_after_deleting)
+    purview.publish()
+    assert not stores.active
+    assert purview.view.terms() == []
