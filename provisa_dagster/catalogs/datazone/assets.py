@@ -1,7 +1,7 @@
 """The assets that stand for products' members."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from provisa_dagster.catalogs.datazone import revisions
@@ -15,19 +15,9 @@ from provisa_dagster.catalogs.datazone.kinds import (
 )
 from provisa_dagster.catalogs.datazone.listings import Listings
 from provisa_dagster.catalogs.datazone.products import Products
-from provisa_dagster.catalogs.datazone.records import NotOurs, Records
+from provisa_dagster.catalogs.datazone.records import Records, outcome_of
 from provisa_dagster.catalogs.protocol import Binding, Bindings, Body, Item, Outcome
 from provisa_dagster.transport.failures import Refused, Unavailable
-
-
-def outcome_of(key: str, work: Callable[[], Outcome]) -> Outcome:
-    """One record's failure is not that of the others in its batch."""
-    try:
-        return work()
-    except NotOurs:
-        return Outcome.not_ours(key)
-    except (Refused, Unavailable) as failure:
-        return Outcome.failed(key, failure)
 
 
 def _column_names(form: Body) -> set[str]:
@@ -73,8 +63,16 @@ class Assets:
 
     def retire(self, bindings: Sequence[Binding], *, withheld: bool) -> Iterator[Outcome]:
         """Those that a product of ours still holds are taken out of it together."""
-        history = "DataZone keeps its product's earlier revisions, which still name it" * withheld
         stuck: dict[str, Body] = {}
+
+        def history(live: Body | None) -> str:
+            if (
+                withheld
+                and live
+                and TABLE_FORM.on(live).get("product") not in self._products.deleted
+            ):
+                return "DataZone keeps its product's earlier revisions, which still name it"
+            return ""
 
         def first_try(binding: Binding) -> Outcome:
             if live := self._records.to_retire(ASSET, binding):
@@ -82,11 +80,11 @@ class Assets:
                     self._delete(live)
                 except Refused:
                     stuck[binding.key] = live
-            return Outcome(binding.key, message=history if live else "")
+            return Outcome(binding.key, message=history(live))
 
         def second_try(key: str) -> Outcome:
             self._force_out(stuck[key], {each["id"] for each in stuck.values()}, withheld)
-            return Outcome(key, message=history)
+            return Outcome(key, message=history(stuck[key]))
 
         for binding in bindings:
             outcome = outcome_of(binding.key, partial(first_try, binding))

@@ -1,10 +1,10 @@
 """Makes a project's assets, data products and glossary equal to the items."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from provisa_dagster.catalogs.datazone.api import DENIED, Api
-from provisa_dagster.catalogs.datazone.assets import Assets, outcome_of
+from provisa_dagster.catalogs.datazone.assets import Assets
 from provisa_dagster.catalogs.datazone.form_types import FormTypes
 from provisa_dagster.catalogs.datazone.glossary import Glossary
 from provisa_dagster.catalogs.datazone.kinds import (
@@ -18,7 +18,7 @@ from provisa_dagster.catalogs.datazone.kinds import (
 from provisa_dagster.catalogs.datazone.listings import Listings
 from provisa_dagster.catalogs.datazone.marks import Owner
 from provisa_dagster.catalogs.datazone.products import Products, members_of
-from provisa_dagster.catalogs.datazone.records import Records
+from provisa_dagster.catalogs.datazone.records import Records, outcome_of
 from provisa_dagster.catalogs.protocol import Binding, Bindings, Health, Item, Outcome, Reach
 from provisa_dagster.transport.failures import CatalogError, Refused
 
@@ -88,9 +88,9 @@ class DataZoneClient:
     def retire(self, bindings: Sequence[Binding], *, withheld: bool) -> Iterator[Outcome]:
         if bindings[0].kind == ASSET.name:
             return self._assets.retire(bindings, withheld=withheld)
-        retire = {
+        retirers: dict[str, Callable[[Binding], Outcome]] = {
             PRODUCT.name: self._products.retire,
             GLOSSARY.name: self._glossary.retire,
             TERM.name: partial(self._glossary.retire_term, withheld=withheld),
-        }[bindings[0].kind]
-        return (outcome_of(each.key, partial(retire, each)) for each in bindings)
+        }
+        return (outcome_of(each.key, partial(retirers[each.kind], each)) for each in bindings)

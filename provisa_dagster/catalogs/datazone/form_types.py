@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable
 
 from provisa_dagster.catalogs.datazone.api import Api
-from provisa_dagster.catalogs.datazone.kinds import ASSET_TYPE, TABLE_FORM, Form
+from provisa_dagster.catalogs.datazone.kinds import ASSET_TYPE, TABLE_FORM, Form, as_input
 from provisa_dagster.catalogs.protocol import Body
 from provisa_dagster.transport.failures import Refused
 
@@ -75,8 +75,3 @@ class FormTypes:
             f"create_{what}_type", owningProjectIdentifier=project, description=_OURS, **fields
         )
         return str(made["revision"])
-
-
-def as_input(form: Body) -> Body:
-    """A form as it was read, ready to be sent back."""
-    return {"typeIdentifier" if key == "typeName" else key: form[key] for key in form}

@@ -37,6 +37,11 @@ def as_text(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=str)
 
 
+def as_input(form: Body) -> Body:
+    """A form as it was read, ready to be sent back."""
+    return {"typeIdentifier" if key == "typeName" else key: form[key] for key in form}
+
+
 def stated(fields: Mapping[str, object]) -> Body:
     """DataZone refuses an empty list or text where it would take none."""
     return {name: value for name, value in fields.items() if value}

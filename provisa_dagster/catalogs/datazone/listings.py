@@ -42,7 +42,7 @@ class Listings:
         if listing_id and self._get(listing_id).get("status") == "INACTIVE":
             return listing_id
         try:
-            listing_id = self._change(kind, record, "UNPUBLISH")["listingId"]
+            listing_id = str(self._change(kind, record, "UNPUBLISH")["listingId"])
         except Refused as refusal:
             # No error code says "it is not published", so see for ourselves.
             if refusal.status == DENIED or self._is_listed(record, listing_id):

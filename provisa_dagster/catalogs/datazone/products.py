@@ -47,6 +47,8 @@ class Products:
         self._listings = listings
         self._releasing = threading.Lock()
         self._assets: dict[str, Body] = {}
+        self.deleted: set[str] = set()
+        """The model's ids of those that this publish deleted."""
 
     def offer(self, table: str, asset: Body) -> None:
         """Note the revision that a member's asset has now."""
@@ -84,6 +86,7 @@ class Products:
                     f"it is unpublished and emptied, but cannot be deleted ({refusal}); "
                     "if it has subscribers, revoke them in DataZone"
                 ) from None
+            self.deleted.add(model_name(binding.key))
         return Outcome(binding.key)
 
     def release(self, product_id: str, asset_ids: Collection[str]) -> None:

@@ -10,15 +10,25 @@ from provisa_dagster.catalogs.datazone.api import CONFLICT, Api
 from provisa_dagster.catalogs.datazone.kinds import ASSET, GLOSSARY, TERM, Form, Kind, model_name
 from provisa_dagster.catalogs.datazone.marks import Owner, mark_on
 from provisa_dagster.catalogs.polling import StillRunning, follow
-from provisa_dagster.catalogs.protocol import Binding, Bindings, Body, Item
+from provisa_dagster.catalogs.protocol import Binding, Bindings, Body, Item, Outcome
 from provisa_dagster.names import uris
-from provisa_dagster.transport.failures import Refused
+from provisa_dagster.transport.failures import Refused, Unavailable
 
 _IN_GLOSSARY = "BusinessGlossaryTermForm.businessGlossaryId"
 
 
 class NotOurs(Exception):
     """The record lacks our mark, and we may not take it over."""
+
+
+def outcome_of(key: str, work: Callable[[], Outcome]) -> Outcome:
+    """One record's failure is not that of the others in its batch."""
+    try:
+        return work()
+    except NotOurs:
+        return Outcome.not_ours(key)
+    except (Refused, Unavailable) as failure:
+        return Outcome.failed(key, failure)
 
 
 @dataclass

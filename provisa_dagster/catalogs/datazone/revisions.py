@@ -1,8 +1,7 @@
 """A revision replaces a whole asset or product, so it repeats all that stewards added. Pure."""
 
 from provisa_dagster.catalogs.datazone import text
-from provisa_dagster.catalogs.datazone.form_types import as_input
-from provisa_dagster.catalogs.datazone.kinds import Form, Kind, as_text, stated
+from provisa_dagster.catalogs.datazone.kinds import Form, Kind, as_input, as_text, stated
 from provisa_dagster.catalogs.protocol import Body
 
 

@@ -151,7 +151,7 @@ def test_members_beyond_one_page_of_search_are_found(catalog):
         catalog.model.add_table(f"archive_{number}")
     catalog.publish()
     catalog.lose_store()
-    succeeded(catalog.retire())
+    assert warnings_of(succeeded(catalog.retire())) == []
     assert catalog.fake.state.assets == catalog.fake.state.listings == {}
 
 
