@@ -15,7 +15,7 @@ def config(api):
 def test_every_provider_has_a_labelled_control_for_each_credential_and_required_key(api, admin):
     providers = api.get("/admin/providers")
     admin.page.goto(f"{api.url}/#catalog")
-    expect(admin.page.locator(".tile")).to_have_count(len(providers))
+    expect(admin.page.locator(".tile")).to_have_count(len({each["title"] for each in providers}))
     beta = admin.page.locator(".tile", has_text="Beta").locator("> span")
     assert "atlan" in beta.all_inner_texts()
     for each in providers:

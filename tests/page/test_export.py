@@ -8,7 +8,7 @@ from provisa_dagster.publish.report import TargetReport
 from provisa_dagster.store.progress import ProgressNotes
 from provisa_dagster.store.pulses import beat
 from provisa_dagster.store.reports import save_report
-from tests.serving.tenant import READER
+from tests.serving.tenant import READER, small_model
 
 pytestmark = pytest.mark.live
 
@@ -76,17 +76,19 @@ def test_a_publish_that_someone_else_started_shows_its_progress(api, admin):
 
 
 def test_a_mass_retirement_waits_for_consent(api, admin, shop):
+    shop.model = small_model(12)
+    shop.save()
     with api.daemon():
         admin.page.goto(api.url)
         admin.button("Publish now").click()
-        admin.sees("Published 4 assets")
+        admin.sees("Published 12 assets")
         admin.sees("Up to date")
 
         del shop.model["tables"][1:]
         shop.save()
         admin.button("Retire them…").click()
-        expect(admin.dialog).to_contain_text("3 of the 4 published tables")
-        assert len(shop.holds("main")) == 4
+        expect(admin.dialog).to_contain_text("11 of the 12 published tables")
+        assert len(shop.holds("main")) == 12
         admin.agree("Retire them")
         admin.sees("Up to date")
         assert list(shop.holds("main")) == ["db.public.t0"]

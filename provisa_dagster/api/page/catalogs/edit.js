@@ -12,7 +12,8 @@ import { testConnection } from "./connection.js";
 import { domainsField } from "./domains.js";
 import { providerBadges } from "./list.js";
 
-const SELDOM_SET = /^(namespace|connections|ca_bundle|proxy|retries|quotas)$|_(seconds|endpoint)$/;
+const SELDOM_SET =
+  /^(namespace|connections|ca_bundle|proxy|retries|quotas)$|_(seconds|endpoint)$|^requests_per_/;
 const UNUSED_BY_MODE = {
   api_key: ["token", "username", "client_id", "client_secret"],
   bearer: ["api_key", "username", "client_id", "client_secret"],
@@ -45,7 +46,9 @@ export async function catalogView(identity, query) {
   ];
 }
 
-function chooser(providers) {
+/** A provider that answers to two names is offered once. */
+function chooser(all) {
+  const providers = all.filter((each) => each === all.find(({ title }) => title === each.title));
   const tile = ({ name, title, beta }) =>
     h(
       "a.tile",
