@@ -1,0 +1,1 @@
+"""BigQuery: data products as Analytics Hub listings, and the metadata of landed tables."""
