@@ -167,6 +167,9 @@ class FakeBigQuery(FakeGoogle):
             require("schema" not in body, "Schema field shouldn't be used as input with a view")
             require(body["view"].get("useLegacySql") is False, "this is not legacy SQL")
             table["schema"] = {"fields": self._selected(dataset, body["view"]["query"])}
+        for column in table["schema"]["fields"]:
+            if column.get("description") == "":
+                del column["description"]
         rules.check_table(table)
         if "tableConstraints" in body:
             rules.check_keys(table, self._referenced)
