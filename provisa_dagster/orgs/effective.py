@@ -86,7 +86,9 @@ class OrgLoader:
             except BadInput as error:
                 raise BadInput([*error.problems, *self._settings_problems(error)]) from None
             overlay, saved = self._settings_file(), read_saved(model.org)
-            revision = _revision(model.revision, overlay and overlay.revision, saved.revision)
+            revision = _revision(
+                model.revision, overlay.revision if overlay else None, saved.revision
+            )
             loaded = self._loaded
             if loaded is None or (loaded.revision, self._serial) != (revision, saved.serial):
                 loaded = _effective(self.org, model, overlay, saved)
@@ -142,7 +144,7 @@ def _revision(model: str, *settings: str | None) -> str:
 
 
 def _effective(org: Org, model: Model, overlay: Document | None, saved: Saved) -> Effective:
-    revision = _revision(model.revision, overlay and overlay.revision, saved.revision)
+    revision = _revision(model.revision, overlay.revision if overlay else None, saved.revision)
     layers = Layers(_overlaid(model.settings, overlay), saved)
     org = with_terms(org, model.org)
     confinement = Confinement.of(org, model.org)

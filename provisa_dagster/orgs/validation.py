@@ -179,9 +179,8 @@ def _built(
             continue
         destination = Destination(known.org, catalog.settings, target, known.engine)
         try:
-            built[name] = Target(
-                destination, kind(destination), catalog.unset, guard=_guard(reader, catalog)
-            )
+            guard = _guard(reader, catalog.key, catalog.settings)
+            built[name] = Target(destination, kind(destination), catalog.unset, guard=guard)
         except ValueError as refusal:
             reader.fault(catalog.key, str(refusal))
             continue
@@ -192,25 +191,25 @@ def _built(
     return built
 
 
-def _guard(reader: Reader, catalog: _Catalog) -> AddressGuard | None:
+def _guard(reader: Reader, key: KeyPath, settings: CatalogSettings) -> AddressGuard | None:
     """In hosted mode, unless the operator chose all that decides where it connects."""
-    settings, guard = catalog.settings, reader.confinement.guard
+    guard = reader.confinement.guard
     deciding = ["provider", *credential_keys(type(settings)), *filter(steers, dict(settings))]
     untrusted = [
         name
         for name in deciding
-        if name in settings.model_fields_set and not reader.document.trusted((*catalog.key, name))
+        if name in settings.model_fields_set and not reader.document.trusted((*key, name))
     ]
     steering = list(filter(steers, dict.fromkeys(untrusted)))
     for name in steering if settings.uses_engine else ():
         message = "decides where the engine's credential is sent, so only a file can set it"
-        reader.fault((*catalog.key, name), message)
+        reader.fault((*key, name), message)
     if guard is None or not untrusted:
         return None
     if steering:
         return guard
     # Only a credential is the org's own, but a service account's key names a host too.
-    chosen = (value for key, value in settings if names_a_host(key) and isinstance(value, str))
+    chosen = (value for name, value in settings if names_a_host(name) and isinstance(value, str))
     return AddressGuard((*guard.allowed, *map(host_of, chosen)))
 
 

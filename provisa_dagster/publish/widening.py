@@ -48,7 +48,7 @@ def guarded_plan(
         return Guarded(make_plan(provider, scoped, bound))
     plan = make_plan(provider, _with_unshareable_withheld(scoped), bound)
     shown = _shown(plan)
-    widened = {each: why for each, why in known.items() if each in shown}
+    widened: Unshared = {each: why for each, why in known.items() if each in shown}
     # What is not shown for now stays on record, since it may come back without its rule.
     unshared = {**known, **unshared_in(scoped.snapshot)}
     if consent or not widened:

@@ -58,17 +58,19 @@ class Ledger:
 
     def exposure(self) -> dict[str, Any]:
         statement = select(targets.c.exposure).where(self._at_site)
-        return self._store.run(lambda connection: connection.scalar(statement)) or {}
+        return self._store.scalar(statement) or {}
 
     def revision(self) -> str | None:
         """The one that it last took in full."""
         statement = select(targets.c.revision).where(self._at_site)
-        return self._store.run(lambda connection: connection.scalar(statement))
+        revision: str | None = self._store.scalar(statement)
+        return revision
 
-    def unshared(self) -> dict[str, str] | None:
+    def unshared(self) -> Mapping[str, str] | None:
         """What has been kept out of its shares; None if the store has no record."""
         statement = select(targets.c.unshared).where(self._at_site)
-        return self._store.run(lambda connection: connection.scalar(statement))
+        unshared: Mapping[str, str] | None = self._store.scalar(statement)
+        return unshared
 
     def remember_unshared(self, unshared: Mapping[str, str]) -> None:
         statement = update(targets).where(self._own(targets)).values(unshared=dict(unshared))

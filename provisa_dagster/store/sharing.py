@@ -19,4 +19,5 @@ def last_address(store: Store, org: str, catalog: str, provider: str) -> str | N
     statement = select(targets.c.address).where(
         targets.c.org == org, targets.c.catalog == catalog, targets.c.provider == provider
     )
-    return store.run(lambda connection: connection.scalar(statement))
+    address: str | None = store.scalar(statement)
+    return address

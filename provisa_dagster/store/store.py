@@ -3,10 +3,20 @@
 import threading
 import time
 from collections.abc import Callable
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from pydantic_core import from_json, to_json
-from sqlalchemy import URL, Connection, Engine, NullPool, Table, create_engine, make_url, text
+from sqlalchemy import (
+    URL,
+    Connection,
+    Engine,
+    Executable,
+    NullPool,
+    Table,
+    create_engine,
+    make_url,
+    text,
+)
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, OperationalError
 
@@ -65,6 +75,10 @@ class Store:
                 if wait is None:
                     raise self._unavailable(error) from None
                 time.sleep(wait)
+
+    def scalar(self, statement: Executable) -> Any:
+        """The first value of the first row, or None."""
+        return self.run(lambda connection: connection.scalar(statement))
 
     def _unavailable(self, error: DBAPIError) -> StoreUnavailable:
         where = self._engine.url.set(query={}).render_as_string(hide_password=True)

@@ -184,7 +184,7 @@ def _form(name: str) -> ProviderForm:
         schema["properties"][key] |= {"writeOnly": True, "format": "password"}
     return ProviderForm(
         name=name,
-        title=getattr(provider, "title", name),
+        title=getattr(provider, "title", name).removesuffix(" (beta)"),
         beta=getattr(provider, "beta", False),
         catalog_schema=schema,
         target_schema=provider.target_settings.model_json_schema(),
