@@ -15,20 +15,35 @@ Search = Callable[[str, str], Iterable[str]]
 """From a type and a prefix to qualified names."""
 
 _KINDS = {type_name: kind for kind, type_name in kinds.ENTITY_TYPES.items()}
+_ONWARD = {
+    kinds.INSTANCE_TYPE: ("databases",),
+    kinds.DATABASE_TYPE: ("tables",),
+    kinds.TABLE_TYPE: ("inputToProcesses", "outputFromProcesses"),
+    kinds.PROCESS_TYPE: (),
+}
 
 
 def owned_entities(api: Api, search: Search, entities: Entities, owner: Owner) -> Iterator[Binding]:
-    """Each search hit is confirmed by a direct read, unless this connection has just made one."""
+    """Search lags, so links are followed too, from each source down.
+
+    Each find is confirmed by a direct read, unless this connection has just made one.
+    """
+    prefix = owner.names.prefix
+    reached: list[str] = []
     for type_name in _KINDS:
-        unconfirmed = []
-        for name in dict.fromkeys(search(type_name, owner.names.prefix)):
-            if guid := entities.written(type_name, name):
-                stub = {"typeName": type_name, "guid": guid, "qualifiedName": name}
-                yield _binding(stub, owner.names)
-            else:
-                unconfirmed.append(name)
-        found, _ = api.named(type_name, unconfirmed)
-        yield from (_binding(each, owner.names) for each in found.values() if owner.owns(each))
+        written = entities.written(type_name)
+        names = dict.fromkeys((*written, *search(type_name, prefix), *reached))
+        is_container = type_name in (kinds.INSTANCE_TYPE, kinds.DATABASE_TYPE)
+        settled = {} if is_container else written
+        for name, guid in settled.items():
+            yield _binding(
+                {"typeName": type_name, "guid": guid, "qualifiedName": name}, owner.names
+            )
+        found, _ = api.named(type_name, (name for name in names if name not in settled))
+        ours = [each for each in found.values() if owner.owns(each)]
+        yield from (_binding(each, owner.names) for each in ours)
+        ends = (end for each in ours for link in _ONWARD[type_name] for end in linked(each, link))
+        reached = [name for name in map(name_of, ends) if name.startswith(prefix)]
 
 
 def _binding(live: Body, names: Names) -> Binding:

@@ -23,13 +23,13 @@ class Entities:
         self._per_call = per_call
         self._guids: dict[tuple[str, str], str] = {}
 
-    def written(self, type_name: str, name: str) -> str | None:
-        """The guid of an entity that this connection wrote, or found to be as wanted."""
-        return self._guids.get((type_name, name))
+    def written(self, type_name: str) -> dict[str, str]:
+        """By qualified name, the guid of each that this connection wrote or found as wanted."""
+        return {name: guid for (of, name), guid in self._guids.copy().items() if of == type_name}
 
     def guids(self, type_name: str, names: Sequence[str]) -> dict[str, str]:
         """By qualified name, of those that are live and ours."""
-        known = {name: guid for name in names if (guid := self.written(type_name, name))}
+        known = {name: guid for name in names if (guid := self._guids.get((type_name, name)))}
         read, _ = self._api.named(type_name, (name for name in names if name not in known))
         return known | {name: each["guid"] for name, each in read.items() if self._owner.owns(each)}
 

@@ -130,3 +130,13 @@ def test_a_reconcile_writes_nothing_and_needs_few_requests(faked):
     faked.publish()
     assert faked.fake.writes == []
     assert len(faked.fake.requests) <= 40
+
+
+def test_a_lost_store_finds_a_withheld_table_and_its_lineage_while_search_lags(faked):
+    faked.fake.index_lags = True
+    faked.publish()
+    faked.lose_store()
+    faked.model.hide(CUSTOMERS)
+    faked.publish()
+    assert CUSTOMERS not in faked.names()
+    assert "loyalty_tier" not in faked.view.text()

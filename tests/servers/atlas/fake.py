@@ -31,6 +31,9 @@ def _checked_name(sent):
 
 
 class FakeAtlas(FakeServer):
+    index_lags = False
+    """Search finds nothing, as on a real server just after the writes."""
+
     def empty_state(self):
         return Graph()
 
@@ -131,6 +134,7 @@ class FakeAtlas(FakeServer):
             entity
             for entity in self.state.entities.values()
             if entity.type == query["typeName"]
+            and not self.index_lags
             and entity.name.startswith(starts["attributeValue"])
             and (entity.active or not query.get("excludeDeletedEntities"))
         ]
