@@ -88,7 +88,7 @@ def withdraw(store: Store, org: str, keep: Collection[str], refusal: str) -> Non
 def watched_revision(store: Store, org: str) -> str | None:
     """The latest that the sensor has seen. None if it does not watch this org."""
     statement = select(outlines.c.revision).where(outlines.c.org == org)
-    revision: str | None = store.run(lambda connection: connection.scalar(statement))
+    revision: str | None = store.scalar(statement)
     return revision
 
 

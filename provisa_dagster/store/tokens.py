@@ -77,7 +77,7 @@ def revoke_token(store: Store, actor: str, token: Token) -> None:
 def ever_had_a_token(store: Store) -> bool:
     """Revoked ones stay in the table, so that revoking the last does not reopen the server."""
     statement = select(tokens.c.id).limit(1)
-    return store.run(lambda connection: connection.scalar(statement)) is not None
+    return store.scalar(statement) is not None
 
 
 def require_token_beyond_loopback(store: Store, host: str) -> None:
