@@ -9,9 +9,12 @@ from provisa_dagster.assets.graph import publishing_definitions
 from provisa_dagster.orgs.outline import Outline
 from provisa_dagster.orgs.served import served_loader, served_outlines
 from provisa_dagster.resources.catalogs import OrgDirectory
+from provisa_dagster.schedules.harvest import harvest_definitions
+from provisa_dagster.schedules.readback import readback_definitions
 from provisa_dagster.schedules.reconcile import reconcile_schedules
 from provisa_dagster.sensors.changes import changes_sensor
 from provisa_dagster.sensors.housekeeping import housekeeping_sensor
+from provisa_dagster.sensors.quality import quality_definitions
 from provisa_dagster.store.store import Store, StoreUnavailable
 
 
@@ -24,7 +27,8 @@ def defs() -> dg.Definitions:
         schedules=list(reconcile_schedules(outlines)),
     )
     publishing = publishing_definitions(outlines, OrgDirectory(served_loader))
-    return dg.Definitions.merge(publishing, automation)
+    others = (readback_definitions, quality_definitions, harvest_definitions)
+    return dg.Definitions.merge(publishing, automation, *(each(outlines) for each in others))
 
 
 def _outlines() -> list[Outline]:

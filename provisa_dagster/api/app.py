@@ -17,15 +17,32 @@ from provisa_dagster.api.routes import (
     about,
     catalogs,
     export,
+    harvest,
     health,
+    monitoring,
     plans,
     products,
     publishing,
+    quality,
+    readback,
     tables,
 )
 from provisa_dagster.api.service import Service
 
 _PAGE = Path(__file__).with_name("page")
+_GROUPS = (
+    export,
+    publishing,
+    catalogs,
+    plans,
+    tables,
+    products,
+    readback,
+    quality,
+    monitoring,
+    harvest,
+    about,
+)
 _DESCRIPTION = (
     "Settings, publishing and previews for one org at a time. Routes under /admin need the right "
     "org_settings, and those under /data-products need data_product_read."
@@ -43,7 +60,7 @@ def create_app(service: Service) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.service = service
-    for group in (export, publishing, catalogs, plans, tables, products, about):
+    for group in _GROUPS:
         app.include_router(group.router, responses=DOCUMENTED)
     app.include_router(health.router)
     _add_pages(app)

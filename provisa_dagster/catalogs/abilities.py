@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import ClassVar, Protocol, runtime_checkable
 
 from provisa_dagster.catalogs.protocol import Item, Provider, Skipped
+from provisa_dagster.snapshot.types import Snapshot
 
 
 @runtime_checkable
@@ -19,6 +20,30 @@ class Lands(Protocol):
 
     landed: ClassVar[type[Provider]]
     """The provider that does so: see `warehouse.landed`."""
+
+
+@runtime_checkable
+class ReadsBack(Protocol):
+    """A provider whose client is a `readback.Reader`, and which honours `Table.locked`."""
+
+    reads_back: ClassVar[bool]
+
+
+@runtime_checkable
+class Classifies(Protocol):
+    """A provider that reads back, and whose columns' tags count as classifications."""
+
+    classifies: ClassVar[bool]
+
+
+@runtime_checkable
+class TakesResults(Protocol):
+    """A provider whose client is a `results.ResultTaker`."""
+
+    takes_results: ClassVar[bool]
+
+    def assertion_items(self, snapshot: Snapshot) -> Iterable[Item | Skipped]:
+        """Those of `items` that stand for the snapshot's assertions, with their own needs."""
 
 
 @runtime_checkable

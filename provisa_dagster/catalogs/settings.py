@@ -57,6 +57,8 @@ class TargetSettings(Settings):
     """The role whose view is published. With none, nothing is sent."""
     adopt: bool = False
     """Take over assets of the same name that we did not publish."""
+    push_quality: bool = False
+    """Also deliver the results of quality checks."""
 
     def sources_named(self) -> dict[tuple[str, ...], str]:
         """Each source id that it names, by key, so that an unknown one can be refused."""

@@ -24,7 +24,7 @@ from provisa_dagster.model.sections.tags import AssignmentReader, read_tags
 from provisa_dagster.model.types import Model
 from provisa_dagster.problems import Problem
 
-_SETTINGS = ("catalogs", "metadata_export")
+_SETTINGS = ("catalogs", "metadata_export", "connections")
 
 
 def build_model(document: Document, org: str | None = None, found: Iterable[Problem] = ()) -> Model:

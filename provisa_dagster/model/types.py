@@ -271,7 +271,7 @@ class Model:
     org: str
     revision: str
     settings: Document
-    """Only `catalogs` and `metadata_export`, as written."""
+    """Only `catalogs`, `metadata_export` and `connections`, as written."""
     environment: str
     engine_kind: str
     engine_url: SecretStr | None

@@ -26,7 +26,7 @@ from provisa_dagster.sources.file.reader import read_document
 from provisa_dagster.sources.file.tree import Read, read_bounded
 from provisa_dagster.sources.open import open_source
 
-_SETTINGS_KEYS = ("catalogs", "metadata_export", "members")
+_SETTINGS_KEYS = ("catalogs", "metadata_export", "members", "connections")
 
 
 @dataclass(frozen=True)
@@ -124,7 +124,7 @@ class OrgLoader:
     def _settings_problems(self, failure: BadInput) -> list[Problem]:
         """What else is wrong, so that mending a model does not uncover a second list."""
         with suppress(BadInput):
-            written = read_document(Path(self.org.model), read=self._read)
+            written = self._source.document()
             known = _known_unvalidated(self.org.id or "default", written)
             try:
                 settings = _overlaid(written, self._settings_file())

@@ -26,6 +26,8 @@ class Target:
     """Its snapshot also has the tables that are in no data product."""
     guard: AddressGuard | None = None
     """Where it may connect, if a hosted org had a say in that."""
+    locked: frozenset[str] = frozenset()
+    """The tables that are locked to this catalog."""
 
     @property
     def id(self) -> str:

@@ -130,6 +130,10 @@ class Table:
     tags: tuple[Tag, ...] = ()
     address: Address | None = None
     unshareable: Unshareable | None = None
+    owners: tuple[Person, ...] = ()
+    """Its own, beside the stewards of its domain."""
+    locked: bool = False
+    """The catalog keeps the descriptions that it has for the table and its columns."""
 
     @property
     def business_name(self) -> str:
@@ -254,6 +258,18 @@ class Check:
     results_table: str | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class Assertion:
+    """A check whose results are delivered. No field here can hold a value from the data."""
+
+    check_id: str
+    table: str
+    column: str | None
+    name: str
+    kind: str
+    dimension: str | None = None
+
+
 _T = TypeVar("_T")
 
 
@@ -278,6 +294,8 @@ class Snapshot:
     terms: tuple[Term, ...] = ()
     tags: tuple[TagDefinition, ...] = ()
     checks: tuple[Check, ...] = ()
+    assertions: tuple[Assertion, ...] = ()
+    """Empty unless the target sets `push_quality`."""
 
     @cached_property
     def table_named(self) -> Mapping[str, Table]:

@@ -1,5 +1,7 @@
 import subprocess
 import sys
+from importlib import import_module
+from pathlib import Path
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -7,15 +9,18 @@ from alembic.migration import MigrationContext
 from sqlalchemy import text
 
 from provisa_dagster.problems import BadInput
+from provisa_dagster.store import schema
 from provisa_dagster.store.migrate import VERSION_TABLE
-from provisa_dagster.store.schema import metadata
 from provisa_dagster.store.store import Store, StoreUnavailable
 
 
 def test_the_migrations_make_the_declared_tables(store):
+    for path in Path(schema.__file__).parent.glob("*/schema.py"):
+        import_module(f"provisa_dagster.store.{path.parent.name}.schema")
+
     def differences(connection):
         context = MigrationContext.configure(connection, opts={"version_table": VERSION_TABLE})
-        return compare_metadata(context, metadata)
+        return compare_metadata(context, schema.metadata)
 
     assert store.run(differences) == []
 

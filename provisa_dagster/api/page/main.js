@@ -10,14 +10,20 @@ import { prose } from "./base/words.js";
 import { catalogView } from "./catalogs/edit.js";
 import { catalogsView } from "./catalogs/list.js";
 import { exportView } from "./export/view.js";
+import { harvestView } from "./harvest/view.js";
+import { healthView } from "./health/view.js";
 import { previewView } from "./preview/view.js";
 import { productView } from "./product.js";
+import { readbackView } from "./readback/view.js";
 import { signInView } from "./sign-in.js";
 
 const SECTIONS = {
   export: "Metadata Export",
   catalogs: "Catalogs",
   preview: "Preview",
+  readback: "Read-back",
+  harvest: "Harvest",
+  health: "Health",
   audit: "Audit log",
 };
 const VIEWS = {
@@ -25,6 +31,9 @@ const VIEWS = {
   catalogs: catalogsView,
   catalog: catalogView,
   preview: previewView,
+  readback: readbackView,
+  harvest: harvestView,
+  health: healthView,
   audit: auditView,
   product: productView,
 };

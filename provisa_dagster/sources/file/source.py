@@ -5,8 +5,9 @@ from threading import RLock
 
 from provisa_dagster.model.build import build_model
 from provisa_dagster.model.collector import collector_paused
-from provisa_dagster.model.document import digest
+from provisa_dagster.model.document import Document, digest
 from provisa_dagster.model.types import Model
+from provisa_dagster.problems import BadInput
 from provisa_dagster.sources.file.reader import merge
 from provisa_dagster.sources.file.tree import Read, Tree
 
@@ -29,14 +30,24 @@ class FileSource:
                 self._model = build_model(document, self._org, problems)
             return self._model
 
+    def document(self) -> Document:
+        with self._lock, collector_paused():
+            document, problems = merge(self._tree(skim=False))
+        if problems:
+            raise BadInput(problems)
+        return document
+
     def revision(self) -> str:
         with self._lock:
             if digest(map(self._content, self._paths)) != self._revision:
                 self._tree(skim=True)  # The edit may have changed which files are included.
             return self._revision
 
-    def close(self) -> None:
+    def clear_cache(self) -> None:
         self._model = None
+
+    def close(self) -> None:
+        self.clear_cache()
 
     def _tree(self, *, skim: bool) -> Tree:
         tree = Tree(self._path, self._read, self._org, skim=skim)

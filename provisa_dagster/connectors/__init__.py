@@ -1,0 +1,1 @@
+"""The databases and lakes that are harvested, one folder each."""

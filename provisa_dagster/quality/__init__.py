@@ -1,0 +1,1 @@
+"""Quality results: taking them in, and delivering them to catalogs."""

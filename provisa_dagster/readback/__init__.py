@@ -1,0 +1,1 @@
+"""What stewards take from catalogs: accepted values, locks and classifications."""

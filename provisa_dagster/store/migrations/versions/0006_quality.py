@@ -1,0 +1,8 @@
+"""Quality results, their deliveries, and health."""
+
+revision = "0006"
+down_revision = "0005"
+
+
+def upgrade() -> None:
+    pass

@@ -1,0 +1,1 @@
+"""Quality results, their deliveries, and health."""

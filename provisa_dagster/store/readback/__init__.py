@@ -1,0 +1,1 @@
+"""Accepted values, locks and classifications."""
