@@ -135,6 +135,8 @@ class Table:
     """Any of `fact`, `dimension` and `data_quality`."""
     observes: str | None = None
     """For quality or profiler results, the table that they are about."""
+    owners: tuple[str, ...] = ()
+    """Member ids or e-mail addresses. A settings file may hold the members, so none is checked."""
 
     @property
     def business_name(self) -> str:

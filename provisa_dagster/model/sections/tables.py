@@ -112,6 +112,7 @@ class TableReader:
             cache_ttl=entry.integer("cache_ttl", least=NEVER_EXPIRES),
             materialize=entry.flag("materialize"),
             derived_tags=(modeling_role,) if modeling_role else (),
+            owners=_owners(entry),
         )
 
     def _product(self, entry: Entry, domain: str, columns: tuple[Column, ...]) -> str | None:
@@ -134,3 +135,9 @@ class TableReader:
                 "Publish a view over it instead.",
             )
         return product_id
+
+
+def _owners(entry: Entry) -> tuple[str, ...]:
+    if entry.raw("owners") is None:
+        return ()
+    return tuple(dict.fromkeys(filter(None, map(str.strip, entry.names("owners")))))
