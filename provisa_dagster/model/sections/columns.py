@@ -5,9 +5,9 @@ from provisa_dagster.model.sections.roles import Roles
 from provisa_dagster.model.types import EVERY, Column, Grants, MaskEntry, Part
 from provisa_dagster.problems import KeyPath
 
-_SCOPES = ("domain", "public", "restricted")
-_MASK_TYPES = ("regex", "constant", "truncate")
-_OLD_MASK_BODY = ("mask_pattern", "mask_replace", "mask_value", "mask_precision")
+SCOPES = ("domain", "public", "restricted")
+MASK_TYPES = ("regex", "constant", "truncate")
+OLD_MASK_BODY = ("mask_pattern", "mask_replace", "mask_value", "mask_precision")
 _TOPIC_GRANTS = ("org_admin", "analyst")
 
 # Most columns have only these keys, and are spared the look for all the others.
@@ -59,7 +59,7 @@ def _column(entry: Entry, roles: Roles, grants: Grants) -> Column:
         alias=entry.text("alias"),
         description=description,
         primary_key=entry.flag("is_primary_key"),
-        scope=entry.choice("scope", _SCOPES) or "domain",
+        scope=entry.choice("scope", SCOPES) or "domain",
         parameter=entry.text("native_filter_type") is not None,
         masks=_masks(entry, roles),
         parts=_parts(entry, "object_fields", roles),
@@ -90,15 +90,15 @@ def _masks(column: Entry, roles: Roles) -> tuple[MaskEntry, ...]:
 def _mask_entry(entry: Entry, roles: Roles) -> MaskEntry:
     to = roles.grants(entry, "to", required=True)
     if entry.raw("mask") is not None:
-        return MaskEntry(to, entry.section("mask").choice("type", _MASK_TYPES, required=True))
+        return MaskEntry(to, entry.section("mask").choice("type", MASK_TYPES, required=True))
     if "type" in entry.data:
         entry.fail("type", "This would leave the column in clear. Indent it under 'mask:'.")
     return MaskEntry(to, None)
 
 
 def _old_masks(column: Entry, roles: Roles) -> tuple[MaskEntry, ...]:
-    has_body = any([column.raw(name) not in (None, "") for name in _OLD_MASK_BODY])  # noqa: C419
-    mask_type = column.choice("mask_type", _MASK_TYPES, required=has_body)
+    has_body = any([column.raw(name) not in (None, "") for name in OLD_MASK_BODY])  # noqa: C419
+    mask_type = column.choice("mask_type", MASK_TYPES, required=has_body)
     unmasked = roles.grants(column, "unmasked_to")
     return (MaskEntry(unmasked, None), MaskEntry((EVERY,), mask_type)) if mask_type else ()
 

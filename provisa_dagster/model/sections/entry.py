@@ -12,11 +12,11 @@ from provisa_dagster.model.references import BadReference, References, UnsetRefe
 from provisa_dagster.model.sections.stray_keys import Keys
 from provisa_dagster.problems import BadInput, KeyPath, Notice, Problem, nearest, spell_key
 
-_FLAGS = dict.fromkeys(("true", "yes", "on", "y", "1"), True) | dict.fromkeys(
+FLAGS = dict.fromkeys(("true", "yes", "on", "y", "1"), True) | dict.fromkeys(
     ("false", "no", "off", "n", "0"), False
 )
 _VAULT_REFERENCE = re.compile(r"\$\{(secret|user):[^}]*\}")
-_WHOLE_NUMBER = re.compile(r"([-+]?\d(?:_?\d){0,17})(?:\.0*)?")
+WHOLE_NUMBER = re.compile(r"([-+]?\d(?:_?\d){0,17})(?:\.0*)?")
 _MAX_HINTS = 100
 
 
@@ -146,15 +146,15 @@ class Entry:
         value = self.text(name)
         if value is None:
             return default
-        if value.strip().lower() not in _FLAGS:
+        if value.strip().lower() not in FLAGS:
             self.fail(name, "Must be true or false.")
-        return _FLAGS.get(value.strip().lower(), default)
+        return FLAGS.get(value.strip().lower(), default)
 
     def integer(self, name: str, least: int) -> int | None:
         value = self.text(name)
         if value is None:
             return None
-        whole = _WHOLE_NUMBER.fullmatch(value.strip())
+        whole = WHOLE_NUMBER.fullmatch(value.strip())
         if whole and int(whole[1]) >= least:
             return int(whole[1])
         self.fail(name, f"Must be a whole number, {least} or more.")

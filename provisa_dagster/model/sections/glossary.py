@@ -8,7 +8,7 @@ from provisa_dagster.model.types import Table, Term, TermEdge
 from provisa_dagster.names.terms import column_term, table_term
 from provisa_dagster.problems import KeyPath
 
-_RELATIONS = (
+RELATIONS = (
     "KIND_OF",
     "PART_OF",
     "RELATED_TO",
@@ -54,7 +54,7 @@ def _derived_terms(table: Table) -> Iterator[str]:
 
 
 def _edge(entry: Entry) -> TermEdge:
-    return TermEdge(_term_name(entry, "to"), entry.choice("rel_type", _RELATIONS) or "KIND_OF")
+    return TermEdge(_term_name(entry, "to"), entry.choice("rel_type", RELATIONS) or "KIND_OF")
 
 
 def _term_name(entry: Entry, key: str) -> str:

@@ -6,7 +6,7 @@ from provisa_dagster.model.sections.roles import Roles
 from provisa_dagster.model.types import Junction, Relationship, Table
 from provisa_dagster.problems import KeyPath
 
-_CARDINALITIES = ("many-to-one", "one-to-many", "one-to-one")
+CARDINALITIES = ("many-to-one", "one-to-many", "one-to-one")
 
 
 def read_relationships(top: Entry, lookup: Lookup, roles: Roles) -> dict[str, Relationship | None]:
@@ -53,7 +53,7 @@ class _Reader:
             source_columns,
             target.name if target else None,
             target_columns,
-            cardinality=entry.choice("cardinality", _CARDINALITIES, required=True) or "",
+            cardinality=entry.choice("cardinality", CARDINALITIES, required=True) or "",
             alias=entry.text("alias"),
             owner=entry.text("owner"),
             version=1 if version is None else version,

@@ -10,7 +10,7 @@ from provisa_dagster.model.types import Assignment, Relationship, RowRule, Tag
 
 TECHNICAL = "technical"
 
-_OBJECT_TYPES = ("source", "table", "column", "relationship", "product", "command")
+OBJECT_TYPES = ("source", "table", "column", "relationship", "product", "command")
 _COLUMN = ("column",)
 _DERIVED = (
     Tag("fact", "Holds measurements of events.", ("table",), built_in=True),
@@ -25,7 +25,7 @@ _SYSTEM = (
     Tag(
         "deprecated",
         "Is being phased out.",
-        tuple(each for each in _OBJECT_TYPES if each != "product"),
+        tuple(each for each in OBJECT_TYPES if each != "product"),
         built_in=True,
     ),
     *_DERIVED,
@@ -69,7 +69,7 @@ class AssignmentReader:
     def _assignment(self, entry: Entry, protective: set[str]) -> Assignment | None:
         label = entry.required("tag_id")
         tag_id, _, parameter = label.partition(":")
-        object_type = entry.choice("object_type", _OBJECT_TYPES, required=True)
+        object_type = entry.choice("object_type", OBJECT_TYPES, required=True)
         if object_type is None or object_type == "command":
             return None
         reason, expires_on = entry.text("reason"), _date(entry, "expires_on")
