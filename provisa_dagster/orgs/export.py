@@ -35,12 +35,16 @@ def _time_zone(name: str) -> str:
         raise ValueError("must be an IANA time zone, such as Europe/Paris") from None
 
 
+Cron = Annotated[str, AfterValidator(_cron)]
+TimeZone = Annotated[str, AfterValidator(_time_zone)]
+
+
 class ExportSettings(Settings):
     enabled: bool = False
     """Whether the org publishes at all."""
-    reconcile_cron: Annotated[str, AfterValidator(_cron)] = "0 * * * *"
+    reconcile_cron: Cron = "0 * * * *"
     """When the whole model is published again, to repair drift."""
-    reconcile_timezone: Annotated[str, AfterValidator(_time_zone)] = "UTC"
+    reconcile_timezone: TimeZone = "UTC"
     deadline_seconds: float = Field(default=3600, gt=0, le=86400)
     """How long one target's publish may take, its wait for another publisher included."""
     public_url: Endpoint | None = None

@@ -1,17 +1,15 @@
 """A catalog and a target as validated, ready to be planned or published."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from provisa_dagster.catalogs.protocol import Client, Provider
 from provisa_dagster.catalogs.settings import CatalogSettings, Destination, TargetSettings
 from provisa_dagster.catalogs.warehouse.engine_url import UNSET
-from provisa_dagster.orgs.fields import names_a_host
-from provisa_dagster.problems import BadInput, Problem
+from provisa_dagster.orgs.addressed import guarded, refused_addresses, unreadable_credentials
+from provisa_dagster.problems import Problem
 from provisa_dagster.transport.addresses import AddressGuard
-from provisa_dagster.transport.credential import Credential
-from provisa_dagster.transport.failures import Unavailable
 
 
 @dataclass(frozen=True)
@@ -43,25 +41,11 @@ class Target:
 
     @contextmanager
     def connect(self) -> Iterator[Client]:
-        for key, refusal in self.refused_addresses().items():
-            raise Unavailable(f"`{key}` {refusal}")
-        guarded = self.guard.enforced(self._urls().values()) if self.guard else nullcontext()
-        with guarded, self.provider.connect() as client:
+        with guarded(self.guard, self.catalog), self.provider.connect() as client:
             yield client
 
     def refused_addresses(self) -> dict[str, str]:
-        """Why, by key. It looks names up."""
-        if self.guard is None:
-            return {}
-        return {key: why for key, url in self._urls().items() if (why := self.guard.refusal(url))}
-
-    def _urls(self) -> dict[str, str]:
-        urls = {}
-        for key, value in self.catalog:
-            if value and names_a_host(key):
-                with suppress(BadInput):
-                    urls[key] = value.reveal() if isinstance(value, Credential) else str(value)
-        return urls
+        return refused_addresses(self.guard, self.catalog)
 
     def missing_credentials(self) -> list[Problem]:
         """What would stop it from connecting, found without connecting."""
@@ -72,10 +56,4 @@ class Target:
         if self.destination.engine.url is None and UNSET in self.provider.address:
             remedy = "set `federation_engine_url` in the model, or $PROVISA_ENGINE_URL"
             missing.append(Problem(f"the catalog '{self.id}' connects to the engine; {remedy}"))
-        for value in values:
-            try:
-                if isinstance(value, Credential):
-                    value.reveal()
-            except BadInput as error:
-                missing += error.problems
-        return missing
+        return missing + unreadable_credentials(values)

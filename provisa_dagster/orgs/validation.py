@@ -1,4 +1,4 @@
-"""Every check on `catalogs` and `metadata_export`, wherever they came from."""
+"""Every check on `catalogs`, `metadata_export` and `connections`, wherever they came from."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
@@ -8,15 +8,17 @@ from provisa_dagster.catalogs.registry import provider_names, provider_type
 from provisa_dagster.catalogs.settings import CatalogSettings, Destination, Engine, TargetSettings
 from provisa_dagster.model.document import Document
 from provisa_dagster.model.references import References
+from provisa_dagster.orgs.addressed import guard_for, untrusted_keys
 from provisa_dagster.orgs.confinement import Confinement
+from provisa_dagster.orgs.connection import Connection, read_connections
 from provisa_dagster.orgs.export import ExportSettings
-from provisa_dagster.orgs.fields import credential_keys, names_a_host, steers
+from provisa_dagster.orgs.fields import steers
 from provisa_dagster.orgs.landed import landed_role, landed_target
 from provisa_dagster.orgs.legacy import modernized
 from provisa_dagster.orgs.reading import Reader
 from provisa_dagster.orgs.target import Target
 from provisa_dagster.problems import BadInput, KeyPath, Problem, nearest
-from provisa_dagster.transport.addresses import AddressGuard, host_of
+from provisa_dagster.transport.addresses import AddressGuard
 
 _EXPORT: KeyPath = ("metadata_export",)
 # These decide what is published and under which names, so no command can do without them.
@@ -43,6 +45,7 @@ class OrgSettings:
     targets: dict[str, Target]
     dormant: dict[str, Target] = field(default_factory=dict)
     """Landed-table reconciles that are not asked for. One can be retired by its id."""
+    connections: dict[str, Connection] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -74,13 +77,14 @@ def validate_settings(
         if catalog := catalogs.get(name):
             message = f"'{name}' is the id of another catalog's landed-table reconcile; rename it"
             reader.fault((*catalog.key, "id"), message)
+    connections = read_connections(reader)
     if reader.problems or export is None:
         raise BadInput(reader.problems)
     # A target with `landed` and no role of its own asks for that reconcile alone.
     targets = {n: built[n] for n in targeted if built[n].role or not landed_role(targeted[n])}
     landing = {name: each for name, each in landed.items() if each.role}
     dormant = {name: each for name, each in landed.items() if not each.role}
-    return OrgSettings(export, built | landing, targets | landing, dormant)
+    return OrgSettings(export, built | landing, targets | landing, dormant, connections)
 
 
 def _catalogs(reader: Reader, known: Known) -> dict[str, _Catalog | None]:
@@ -192,25 +196,11 @@ def _built(
 
 
 def _guard(reader: Reader, key: KeyPath, settings: CatalogSettings) -> AddressGuard | None:
-    """In hosted mode, unless the operator chose all that decides where it connects."""
-    guard = reader.confinement.guard
-    deciding = ["provider", *credential_keys(type(settings)), *filter(steers, dict(settings))]
-    untrusted = [
-        name
-        for name in deciding
-        if name in settings.model_fields_set and not reader.document.trusted((*key, name))
-    ]
-    steering = list(filter(steers, dict.fromkeys(untrusted)))
-    for name in steering if settings.uses_engine else ():
+    untrusted = untrusted_keys(reader, key, settings, "provider")
+    for name in filter(steers, untrusted) if settings.uses_engine else ():
         message = "decides where the engine's credential is sent, so only a file can set it"
         reader.fault((*key, name), message)
-    if guard is None or not untrusted:
-        return None
-    if steering:
-        return guard
-    # Only a credential is the org's own, but a service account's key names a host too.
-    chosen = (value for name, value in settings if names_a_host(name) and isinstance(value, str))
-    return AddressGuard((*guard.allowed, *map(host_of, chosen)))
+    return guard_for(reader, settings, untrusted)
 
 
 def _no_target(kind: type[TargetSettings], catalog: str) -> TargetSettings:
