@@ -10,70 +10,60 @@ from typing import Any
 
 from provisa_dagster.orgs.export import ExportSettings
 from provisa_dagster.orgs.fields import credential_keys, path_keys, settings_of, steers
-from provisa_dagster.orgs.saved import (
-    EXPORT,
-    SAVED,
-    Entry,
-    Layers,
-    Saved,
-    SavedCatalog,
-    address_of,
-    same,
-)
+from provisa_dagster.orgs.overlay import Entry, Overlay, SavedEntry, same
+from provisa_dagster.orgs.saved import EXPORT, SAVED, Layers, Saved
+from provisa_dagster.orgs.sections import Section
 from provisa_dagster.orgs.shown import SET_SUFFIX
 from provisa_dagster.problems import BadInput, KeyPath, Problem, nearest
 
 _AGAIN = "must be entered again, or cleared, because the address that it is sent to changes"
 
 
-def with_catalog(layers: Layers, name: str, request: Mapping[str, Any]) -> Saved:
+def with_entry(layers: Layers, section: Section, name: str, request: Mapping[str, Any]) -> Saved:
     """Raises `BadInput` for what only a request can get wrong. The validator finds the rest."""
     try:
-        return _with_catalog(layers, name, request)
+        return _with_entry(layers, section, name, request)
     except BadInput as error:
-        at = ("catalogs", name)
+        at = (section.key, name)
         raise BadInput(replace(e, key=(*at, *e.key)) for e in error.problems) from None
 
 
-def _with_catalog(layers: Layers, name: str, request: Mapping[str, Any]) -> Saved:
-    before = layers.catalogs.get(name, {})
-    provider = request.get("provider") or before.get("provider")
+def _with_entry(layers: Layers, section: Section, name: str, request: Mapping[str, Any]) -> Saved:
+    overlay, selector = layers.of(section), section.selector
+    before = overlay.entries.get(name, {})
+    provider = request.get(selector) or before.get(selector)
     if not provider or not isinstance(provider, str):
-        raise BadInput([Problem("is required, as text", SAVED, ("provider",))])
-    if "${" in provider:  # which keys are credentials would not be known
-        raise BadInput(
-            [Problem("must be a provider's name, not a reference", SAVED, ("provider",))]
-        )
+        raise _refusal(selector, "is required, as text")
+    if "${" in provider or provider != provider.strip():  # its credentials would not be known
+        raise _refusal(selector, f"must be a {selector}'s name, not a reference")
     if name != name.strip() or not name.isprintable() or "${" in name or not name.strip("./"):
-        raise BadInput([Problem("must be plain text with no space at either end", SAVED, ("id",))])
+        raise _refusal("id", "must be plain text with no space at either end")
     if request.get("id", name) != name:
-        raise BadInput(
-            [Problem("cannot be changed; add a catalog with the new id", SAVED, ("id",))]
-        )
-    kept = _starting_point(layers, name, provider)
-    edited = _edited(kept, layers.file_catalogs[name] if kept.over_file else {}, request)
-    after = Layers(layers.files, _with(layers.saved, name, edited)).catalogs[name]
-    if problems := list(_left_behind(before, after, edited, request)):
+        raise _refusal("id", f"cannot be changed; add a {section.noun} with the new id")
+    kept = _starting_point(overlay, name, provider)
+    edited = _edited(section, kept, overlay.in_file[name] if kept.over_file else {}, request)
+    after = Overlay(section, layers.files, {name: edited}).entries[name]
+    if problems := list(_left_behind(overlay, before, after, edited, request)):
         raise BadInput(problems)
     if edited.entered or edited.sealed != kept.sealed:
         edited = replace(edited, stamp=secrets.token_hex(8))
     if edited.entered and any(key not in edited.entered for key in edited.sealed):
         # Those that stay must not come back to life because the file moved the address.
-        stale = address_of(after) != kept.sealed_for
+        stale = overlay.address_of(after) != kept.sealed_for
         edited = replace(edited, sealed={} if stale else edited.sealed)
-    sealed_for = address_of(after) if edited.entered else kept.sealed_for
-    return _with(layers.saved, name, replace(edited, sealed_for=sealed_for))
+    sealed_for = overlay.address_of(after) if edited.entered else kept.sealed_for
+    return _with(layers.saved, section, name, replace(edited, sealed_for=sealed_for))
 
 
-def without_catalog(layers: Layers, name: str) -> Saved:
-    if name in layers.file_catalogs:
-        return _with(layers.saved, name, None)
-    return with_catalog_reset(layers, name)
+def without_entry(layers: Layers, section: Section, name: str) -> Saved:
+    if name in layers.of(section).in_file:
+        return _with(layers.saved, section, name, None)
+    return with_entry_reset(layers, section, name)
 
 
-def with_catalog_reset(layers: Layers, name: str) -> Saved:
-    others = {each: saved for each, saved in layers.saved.catalogs.items() if each != name}
-    return replace(layers.saved, catalogs=others)
+def with_entry_reset(layers: Layers, section: Section, name: str) -> Saved:
+    others = {each: saved for each, saved in layers.saved.of(section).items() if each != name}
+    return layers.saved.having(section, others)
 
 
 def with_export(layers: Layers, request: Mapping[str, Any]) -> Saved:
@@ -90,28 +80,28 @@ def with_export(layers: Layers, request: Mapping[str, Any]) -> Saved:
     return replace(layers.saved, export=export)
 
 
-def _starting_point(layers: Layers, name: str, provider: str) -> SavedCatalog:
-    """With another provider, nothing is kept but the domains."""
-    before = layers.catalogs.get(name, {})
-    if before.get("provider") != provider:
-        return SavedCatalog(
-            provider, False, {"domains": before["domains"]} if "domains" in before else {}
-        )
-    return layers.saved_catalog(name) or SavedCatalog(provider, over_file=True)
+def _starting_point(overlay: Overlay, name: str, provider: str) -> SavedEntry:
+    before, section = overlay.entries.get(name, {}), overlay.section
+    if before.get(section.selector) != provider:
+        return SavedEntry(provider, False, {k: before[k] for k in section.carried if k in before})
+    return overlay.saved(name) or SavedEntry(provider, over_file=True)
 
 
-def _edited(kept: SavedCatalog, in_file: Entry, request: Mapping[str, Any]) -> SavedCatalog:
-    kind = settings_of(kept.provider)[0]
+def _edited(
+    section: Section, kept: SavedEntry, in_file: Entry, request: Mapping[str, Any]
+) -> SavedEntry:
+    kind = section.type_of(kept.provider)
     secret, paths = credential_keys(kind), path_keys(kind)
     values, sealed, entered = dict(kept.values), dict(kept.sealed), {}
     for key, value in request.items():
-        if key in ("id", "provider") or (key.endswith(SET_SUFFIX) and key not in kind.model_fields):
+        is_flag = key.endswith(SET_SUFFIX) and key not in kind.model_fields
+        if key in ("id", section.selector) or is_flag:
             continue
         if key not in secret:
             _set(values, in_file, key, value, follows_file=steers(key) or key in paths)
             continue
         if not isinstance(value, str | None):
-            raise BadInput([Problem("must be text", SAVED, (key,))])
+            raise _refusal(key, "must be text")
         sealed.pop(key, None)
         _set(values, {} if value else in_file, key, None, follows_file=False)
         if value:
@@ -130,19 +120,23 @@ def _set(values: Entry, in_file: Entry, key: str, value: object, *, follows_file
 
 
 def _left_behind(
-    before: Entry, after: Entry, edited: SavedCatalog, request: Mapping[str, Any]
+    overlay: Overlay, before: Entry, after: Entry, edited: SavedEntry, request: Mapping[str, Any]
 ) -> Iterator[Problem]:
-    """The credentials that would follow the catalog to a new address."""
-    secret = credential_keys(settings_of(edited.provider)[0])
+    """The credentials that would follow the entry to a new address."""
+    secret = overlay.secret_keys(after)
     rerouted = any(steers(key) and request[key] for key in request.keys() & secret)
-    if rerouted or address_of(before) != address_of(after):
+    if rerouted or overlay.address_of(before) != overlay.address_of(after):
         for key in secret:
             if key in after and key not in edited.entered:
                 yield Problem(_AGAIN, SAVED, (key,))
 
 
-def _with(saved: Saved, name: str, catalog: SavedCatalog | None) -> Saved:
-    return replace(saved, catalogs={**saved.catalogs, name: catalog})
+def _with(saved: Saved, section: Section, name: str, entry: SavedEntry | None) -> Saved:
+    return saved.having(section, {**saved.of(section), name: entry})
+
+
+def _refusal(key: str, message: str) -> BadInput:
+    return BadInput([Problem(message, SAVED, (key,))])
 
 
 def _unknown(key: KeyPath, known: list[str]) -> Problem:

@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from provisa_dagster.orgs.editing import with_catalog
+from provisa_dagster.orgs.editing import with_entry
 from provisa_dagster.orgs.fields import settings_of
 from provisa_dagster.orgs.legacy import CATALOG_KEYS
-from provisa_dagster.orgs.saved import EXPORT, SAVED, Entry, Layers, same
-from provisa_dagster.orgs.shown import SET_SUFFIX, shown_catalog, shown_export
+from provisa_dagster.orgs.overlay import Entry, same
+from provisa_dagster.orgs.saved import EXPORT, SAVED, Layers
+from provisa_dagster.orgs.sections import CATALOGS
+from provisa_dagster.orgs.shown import SET_SUFFIX, shown_entry, shown_export
 from provisa_dagster.problems import BadInput, Problem
 
 _FLAGS = tuple(f"{key}{SET_SUFFIX}" for key in ("api_key", "token", "entra_client_secret"))
@@ -15,7 +17,7 @@ _FLAGS = tuple(f"{key}{SET_SUFFIX}" for key in ("api_key", "token", "entra_clien
 
 def flat_keys(layers: Layers) -> Entry:
     name = _sole_catalog(layers)
-    shown = shown_catalog(layers, name) if name else {}
+    shown = shown_entry(layers.of(CATALOGS), name) if name else {}
     flags = {flag: shown.get(flag, False) for flag in _FLAGS}
     return {key: value for key, value in shown.items() if key in CATALOG_KEYS} | flags
 
@@ -42,7 +44,7 @@ def with_flat_keys(layers: Layers, request: Mapping[str, Any]) -> tuple[Layers, 
     if edits:
         known = settings_of(flat.get("provider") or shown.get("provider"))[0].model_fields
         flat = {key: value for key, value in flat.items() if value or key in known}
-        layers = Layers(layers.files, with_catalog(layers, name, flat))
+        layers = Layers(layers.files, with_entry(layers, CATALOGS, name, flat))
     if "role" in request or not targets:
         role = {"role": request["role"]} if "role" in request else {}
         rest = {"targets": [(targets[0] if targets else {"catalog": name}) | role]} | rest

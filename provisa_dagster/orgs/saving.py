@@ -4,7 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from provisa_dagster.orgs.effective import Effective, OrgLoader
-from provisa_dagster.orgs.saved import EXPORT, SAVED, Layers, Saved, SavedCatalog
+from provisa_dagster.orgs.overlay import SavedEntry
+from provisa_dagster.orgs.saved import EXPORT, SAVED, Layers, Saved
+from provisa_dagster.orgs.sections import CATALOGS, SECTIONS, Section
 from provisa_dagster.orgs.shown import changes_between
 from provisa_dagster.problems import BadInput, KeyPath, Problem
 from provisa_dagster.store.audit import Act
@@ -34,19 +36,19 @@ def save(loader: OrgLoader, store: Store, edit: Edit, act: Act) -> Layers:
 
 
 def tried(loader: OrgLoader, layers: Layers, before: Layers) -> Effective:
-    """Raises `BadInput`, whose keys name a catalog by its id and not by its place in a list.
+    """Raises `BadInput`, whose keys name an entry by its id and not by its place in a list.
 
-    The addresses of each catalog that differs from `before` are looked up and judged too.
+    The addresses of each entry that differs from `before` are looked up and judged too.
     """
     try:
         effective = loader.load_with(layers.saved)
     except BadInput as error:
         raise BadInput([_by_id(layers, each) for each in error.problems]) from None
-    refused = [
-        Problem(why, SAVED, ("catalogs", name, key))
-        for name in _edited(before, layers)
-        for key, why in effective.settings.catalogs[name].refused_addresses().items()
-    ]
+    settings, refused = effective.settings, list[Problem]()
+    for section, name in _edited(before, layers):
+        entry = settings.catalogs[name] if section is CATALOGS else settings.connections[name]
+        for key, why in entry.refused_addresses().items():
+            refused.append(Problem(why, SAVED, (section.key, name, key)))
     if refused:
         raise BadInput(refused)
     return effective
@@ -67,12 +69,12 @@ def reseal_all(store: Store, actor: str) -> int:
 
 
 def _reseal(store: Store, act: Act) -> int:
-    def anew(catalog: SavedCatalog) -> dict[str, str]:
-        return _sealed({key: unseal(text) for key, text in catalog.sealed.items()})
+    def anew(entry: SavedEntry) -> dict[str, str]:
+        return _sealed({key: unseal(text) for key, text in entry.sealed.items()})
 
     while True:
         saved = Saved.from_document(*read_settings(store, act.org))
-        count = sum(len(each.sealed) for each in saved.catalogs.values() if each)
+        count = sum(len(each.sealed) for s in SECTIONS for each in saved.of(s).values() if each)
         try:
             document = _resealed(saved, anew).document()
         except BadInput as error:
@@ -85,19 +87,21 @@ def _sealed(secrets: dict[str, str]) -> dict[str, str]:
     return {key: seal(secret) for key, secret in secrets.items()}
 
 
-def _resealed(saved: Saved, sealed: Callable[[SavedCatalog], dict[str, str]]) -> Saved:
-    catalogs = {
-        name: each and replace(each, sealed=sealed(each), entered={})
-        for name, each in saved.catalogs.items()
-    }
-    return replace(saved, catalogs=catalogs)
+def _resealed(saved: Saved, sealed: Callable[[SavedEntry], dict[str, str]]) -> Saved:
+    for section in SECTIONS:
+        entries = {
+            name: each and replace(each, sealed=sealed(each), entered={})
+            for name, each in saved.of(section).items()
+        }
+        saved = saved.having(section, entries)
+    return saved
 
 
 def _not_excused(
     error: BadInput, loader: OrgLoader, before: Layers, after: Layers
 ) -> list[Problem]:
     """A fault that was already elsewhere does not count, or two faults could never be mended."""
-    edited: list[KeyPath] = [("catalogs", name) for name in _edited(before, after)]
+    edited: list[KeyPath] = [(section.key, name) for section, name in _edited(before, after)]
     if after.saved.export and after.saved.export != before.saved.export:
         edited.append((EXPORT,))
     known = {(each.key, each.message) for each in problems_of(loader, before)}
@@ -109,11 +113,14 @@ def _not_excused(
     ]
 
 
-def _edited(before: Layers, after: Layers) -> list[str]:
-    saved = {name: after.saved_catalog(name) for name in after.catalogs}
-    return [name for name, each in saved.items() if each and each != before.saved_catalog(name)]
+def _edited(before: Layers, after: Layers) -> list[tuple[Section, str]]:
+    return [
+        (section, name)
+        for section in SECTIONS
+        for name in after.of(section).entries
+        if after.of(section).saved(name) not in (None, before.of(section).saved(name))
+    ]
 
 
 def _by_id(layers: Layers, problem: Problem) -> Problem:
-    name = layers.subject_of(problem.key)
-    return problem if name is None else replace(problem, key=("catalogs", name, *problem.key[2:]))
+    return replace(problem, key=layers.by_id(problem.key))

@@ -8,15 +8,17 @@ from pydantic import TypeAdapter
 from provisa_dagster.catalogs.settings import Settings
 from provisa_dagster.orgs.export import ExportSettings
 from provisa_dagster.orgs.fields import credential_keys, settings_of
-from provisa_dagster.orgs.saved import EXPORT, Entry, Layers, fingerprint, same
+from provisa_dagster.orgs.overlay import Entry, Overlay, fingerprint, same
+from provisa_dagster.orgs.saved import EXPORT, Layers
+from provisa_dagster.orgs.sections import SECTIONS
 
 SET_SUFFIX = "_set"
 _USER_IN_URL = re.compile(r"(?<=://)[^/\s]*@")
 
 
-def shown_catalog(layers: Layers, name: str) -> Entry:
-    entry = layers.catalogs[name]
-    kind = settings_of(entry.get("provider"))[0]
+def shown_entry(overlay: Overlay, name: str) -> Entry:
+    entry, section = overlay.entries[name], overlay.section
+    kind = section.type_of(entry.get(section.selector))
     flags = {f"{key}{SET_SUFFIX}": bool(entry.get(key)) for key in credential_keys(kind)}
     return _open_part(kind, entry) | flags
 
@@ -37,23 +39,30 @@ def provider_of(layers: Layers, catalog: object) -> str:
     return str(layers.catalogs.get(str(catalog), {}).get("provider") or "")
 
 
-def catalog_version(layers: Layers, name: str) -> str:
-    """Moves when the catalog is edited, here or in its file. Empty if there is none."""
-    if name not in layers.catalogs:
+def entry_version(overlay: Overlay, name: str) -> str:
+    """Moves when the entry is edited, here or in its file. Empty if there is none."""
+    if name not in overlay.entries:
         return ""
-    saved = layers.saved_catalog(name)
-    return fingerprint([shown_catalog(layers, name), saved.stamp if saved else ""])
+    saved = overlay.saved(name)
+    return fingerprint([shown_entry(overlay, name), saved.stamp if saved else ""])
 
 
 def changes_between(before: Layers, after: Layers) -> list[dict[str, Any]]:
     """For the audit log."""
     changes = _changes(EXPORT, shown_export(before), shown_export(after))
-    for name in before.catalogs | after.catalogs:
-        then, now = (shown_catalog(e, name) if name in e.catalogs else {} for e in (before, after))
-        changes += _changes(f"catalogs.{name}", then, now)
-        saved = after.saved_catalog(name)
+    for section in SECTIONS:
+        changes += _entry_changes(before.of(section), after.of(section))
+    return changes
+
+
+def _entry_changes(before: Overlay, after: Overlay) -> list[dict[str, Any]]:
+    changes = []
+    for name in before.entries | after.entries:
+        prefix, saved = f"{after.section.key}.{name}", after.saved(name)
+        then, now = (shown_entry(e, name) if name in e.entries else {} for e in (before, after))
+        changes += _changes(prefix, then, now)
         changes += [
-            {"setting": f"catalogs.{name}.{key}", "before": "set", "after": "replaced"}
+            {"setting": f"{prefix}.{key}", "before": "set", "after": "replaced"}
             for key in (saved.entered if saved else ())
             if then.get(f"{key}{SET_SUFFIX}")
         ]

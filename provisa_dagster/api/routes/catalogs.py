@@ -9,11 +9,12 @@ from provisa_dagster.api.access import Asker, Caller
 from provisa_dagster.api.refusals import Refuse, faults, not_found, require_current
 from provisa_dagster.api.shapes import Fault, Shape
 from provisa_dagster.catalogs.protocol import Health, Reach
-from provisa_dagster.orgs.editing import with_catalog, with_catalog_reset, without_catalog
+from provisa_dagster.orgs.editing import with_entry, with_entry_reset, without_entry
 from provisa_dagster.orgs.effective import Effective
 from provisa_dagster.orgs.saved import Layers, Saved
 from provisa_dagster.orgs.saving import problems_of, tried
-from provisa_dagster.orgs.shown import catalog_version, provider_of, shown_catalog, shown_export
+from provisa_dagster.orgs.sections import CATALOGS
+from provisa_dagster.orgs.shown import entry_version, provider_of, shown_entry, shown_export
 from provisa_dagster.problems import BadInput, Problem
 from provisa_dagster.publish.run import check
 
@@ -81,7 +82,7 @@ def add_catalog(caller: Asker, edit: NewCatalog) -> Catalog:
     def add(layers: Layers) -> Saved:
         if edit.id in layers.catalogs:
             raise Refuse(409, "conflict", "there is a catalog with this id; choose another")
-        return with_catalog(layers, edit.id, edit.settings())
+        return with_entry(layers, CATALOGS, edit.id, edit.settings())
 
     return _catalog(caller.save("catalog.save", edit.id, add), edit.id)
 
@@ -96,8 +97,8 @@ def save_catalog(caller: Asker, catalog: CatalogId, edit: CatalogEdit) -> Catalo
     """Change a catalog, or add it. A new address needs each credential again."""
 
     def change(layers: Layers) -> Saved:
-        require_current(edit.version, catalog_version(layers, catalog))
-        return with_catalog(layers, catalog, edit.settings())
+        require_current(edit.version, entry_version(layers.of(CATALOGS), catalog))
+        return with_entry(layers, CATALOGS, catalog, edit.settings())
 
     return _catalog(caller.save("catalog.save", catalog, change), catalog)
 
@@ -107,11 +108,11 @@ def remove_catalog(caller: Asker, catalog: CatalogId, version: Version = None) -
     """Refused while a target names it. What was published there stays."""
 
     def remove(layers: Layers) -> Saved:
-        require_current(version, catalog_version(_having(layers, catalog), catalog))
+        require_current(version, entry_version(_having(layers, catalog).of(CATALOGS), catalog))
         if _targeted(layers, catalog):
             message = "is a target of the export; remove that target first"
             raise BadInput([Problem(message, key=("catalogs", catalog))])
-        return without_catalog(layers, catalog)
+        return without_entry(layers, CATALOGS, catalog)
 
     return _listing(caller, caller.save("catalog.remove", catalog, remove))
 
@@ -123,8 +124,8 @@ def reset_catalog(caller: Asker, catalog: CatalogId, version: Version = None) ->
     def reset(layers: Layers) -> Saved:
         if catalog not in layers.saved.catalogs:
             _having(layers, catalog)
-        require_current(version, catalog_version(layers, catalog))
-        return with_catalog_reset(layers, catalog)
+        require_current(version, entry_version(layers.of(CATALOGS), catalog))
+        return with_entry_reset(layers, CATALOGS, catalog)
 
     return _listing(caller, caller.save("catalog.reset", catalog, reset))
 
@@ -138,7 +139,7 @@ def test_catalog(caller: Asker, catalog: CatalogId, edit: CatalogEdit | None = N
     elif caller.service.options.settings_read_only:
         raise Refuse(403, "read_only", "the settings are read-only here, so only they are tested")
     else:
-        layers = Layers(layers.files, with_catalog(layers, catalog, edit.settings()))
+        layers = Layers(layers.files, with_entry(layers, CATALOGS, catalog, edit.settings()))
     with caller.testing():
         return connection(tried(caller.loader, layers, before), catalog)
 
@@ -178,18 +179,18 @@ def _targeted(layers: Layers, catalog: str) -> bool:
 def _listing(caller: Caller, layers: Layers) -> CatalogList:
     return CatalogList(
         catalogs=[_catalog(layers, name) for name in layers.catalogs],
-        removed=layers.removed(),
+        removed=layers.of(CATALOGS).removed(),
         problems=faults(problems_of(caller.loader, layers), hosted=caller.org.hosted),
     )
 
 
 def _catalog(layers: Layers, name: str) -> Catalog:
-    in_file, saved = name in layers.file_catalogs, layers.saved_catalog(name)
+    overlay = layers.of(CATALOGS)
     return Catalog(
         id=name,
         provider=provider_of(layers, name),
-        origin="both" if in_file and saved else "file" if in_file else "saved",
-        hides=layers.hidden().get(name, []),
+        origin=overlay.origin(name),
+        hides=overlay.hides(name),
         targeted=_targeted(layers, name),
-        config=shown_catalog(layers, name) | {"version": catalog_version(layers, name)},
+        config=shown_entry(overlay, name) | {"version": entry_version(overlay, name)},
     )

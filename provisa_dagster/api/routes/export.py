@@ -15,9 +15,11 @@ from provisa_dagster.api.routes.catalogs import Connection, Version, connection
 from provisa_dagster.api.shapes import Fault, Report, Shape
 from provisa_dagster.orgs.editing import with_export
 from provisa_dagster.orgs.flat import flat_keys, with_flat_keys
-from provisa_dagster.orgs.saved import Layers, Saved, fingerprint
+from provisa_dagster.orgs.overlay import fingerprint
+from provisa_dagster.orgs.saved import Layers, Saved
 from provisa_dagster.orgs.saving import problems_of
-from provisa_dagster.orgs.shown import catalog_version, provider_of, shown_export
+from provisa_dagster.orgs.sections import CATALOGS
+from provisa_dagster.orgs.shown import entry_version, provider_of, shown_export
 from provisa_dagster.publish import report
 from provisa_dagster.store.reports import recent_reports
 
@@ -98,7 +100,7 @@ def read_export(caller: Asker) -> Export:
         providers=[each.name for each in provider_forms()],
         config=flat_keys(layers) | shown_export(layers) | {"version": _version(layers)},
         saved=list(layers.saved.export),
-        hides=layers.hidden().get(None, []),
+        hides=layers.export_hides(),
         problems=faults(problems_of(caller.loader, layers), hosted=caller.org.hosted),
         last_publish=_last_publish(caller, layers),
     )
@@ -149,7 +151,7 @@ def _targeted(layers: Layers) -> list[str]:
 def _version(layers: Layers) -> str:
     """The export's own, then its sole target's catalog's, whose keys can be sent back too."""
     names = _targeted(layers)
-    catalog = catalog_version(layers, names[0]) if len(names) == 1 else ""
+    catalog = entry_version(layers.of(CATALOGS), names[0]) if len(names) == 1 else ""
     return f"{fingerprint(shown_export(layers))}-{catalog}"
 
 

@@ -13,10 +13,11 @@ from provisa_dagster.api.refusals import not_found
 from provisa_dagster.api.routes.catalogs import CatalogEdit
 from provisa_dagster.api.routes.export import ExportEdit
 from provisa_dagster.api.shapes import Request, Shape, Warning
-from provisa_dagster.orgs.editing import with_catalog
+from provisa_dagster.orgs.editing import with_entry
 from provisa_dagster.orgs.effective import Effective
 from provisa_dagster.orgs.saved import Layers
 from provisa_dagster.orgs.saving import tried
+from provisa_dagster.orgs.sections import CATALOGS
 from provisa_dagster.problems import BadInput
 from provisa_dagster.publish.exposure import Exposure, exposure_of, narrowings, widenings
 from provisa_dagster.publish.plan import Action
@@ -130,7 +131,7 @@ def preview_settings(caller: Asker, draft: Draft, limit: Limit = 100) -> DraftPr
     """What each target would newly show, and no longer show. It refuses what a save would."""
     layers = saved = caller.loader.layers()
     for name, edit in draft.catalogs.items():
-        layers = Layers(layers.files, with_catalog(layers, name, edit.settings()))
+        layers = Layers(layers.files, with_entry(layers, CATALOGS, name, edit.settings()))
     if draft.export:
         layers = Layers(layers.files, draft.export.applied(layers))
     after = _shown(caller, tried(caller.loader, layers, saved))
