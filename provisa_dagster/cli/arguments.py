@@ -6,7 +6,9 @@ from provisa_dagster.orgs.org import Org
 
 
 def add_model(parser: ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help="a Provisa config, in YAML or JSON")
+    parser.add_argument(
+        "model", metavar="MODEL", help="a file, a folder, a database URL or an HTTP URL"
+    )
     add_settings_and_org(parser)
 
 
@@ -17,6 +19,13 @@ def add_settings_and_org(parser: ArgumentParser) -> None:
         help="a file whose catalogs, metadata_export and members replace the model's",
     )
     parser.add_argument("--org", metavar="ID", help="the org's id, in place of the model's")
+    parser.add_argument(
+        "--allow-env",
+        metavar="NAME",
+        action="append",
+        default=[],
+        help="a variable that a model in a database or an API may refer to (may be repeated)",
+    )
 
 
 def add_catalogs(parser: ArgumentParser) -> None:
@@ -53,4 +62,6 @@ def port(text: str) -> int:
 
 
 def org_of(arguments: Namespace) -> Org:
-    return Org(arguments.model, arguments.org, arguments.settings)
+    return Org(
+        arguments.model, arguments.org, arguments.settings, allow_env=tuple(arguments.allow_env)
+    )

@@ -6,9 +6,11 @@ import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import NoReturn
 
 from provisa_dagster.cli.output import Exit, complain, plural
 from provisa_dagster.problems import BadInput, OutOfReach
+from provisa_dagster.sources.location import shown
 
 _COMMANDS = {
     "init": "write a starter provisa.yaml that publishes to a folder",
@@ -56,8 +58,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     return status
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """It quotes the arguments that it cannot place, and a URL may hold a password."""
+        super().error(" ".join(map(shown, message.split(" "))))
+
+
 def _parse(argv: Sequence[str]) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="provisa-dagster",
         description="Keeps data catalogs equal to one governed data model.",
         epilog="Exit status: 0 all done; 1 a partial publish, or a catalog out of reach; "

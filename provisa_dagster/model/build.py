@@ -1,13 +1,14 @@
 """From a document to a validated model, whatever source the document came from."""
 
 import os
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Collection, Iterable
 
 from pydantic import SecretStr
 
 from provisa_dagster.model.document import Document
 from provisa_dagster.model.members import read_members
-from provisa_dagster.model.references import References
+from provisa_dagster.model.references import ConfinedModelReferences, References
 from provisa_dagster.model.sections.contracts import link_results
 from provisa_dagster.model.sections.domains import Domains
 from provisa_dagster.model.sections.entry import Entry, Reading
@@ -22,20 +23,29 @@ from provisa_dagster.model.sections.sources import read_sources
 from provisa_dagster.model.sections.tables import TableReader
 from provisa_dagster.model.sections.tags import AssignmentReader, read_tags
 from provisa_dagster.model.types import Model
-from provisa_dagster.problems import Problem
+from provisa_dagster.problems import BadInput, Problem
 
 _SETTINGS = ("catalogs", "metadata_export", "connections")
+ORG_ID = r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,62}$"
+
+AllowedVariables = Callable[[str], Collection[str]]
+"""By an org's id, the variables that an untrusted document may refer to."""
 
 
-def build_model(document: Document, org: str | None = None, found: Iterable[Problem] = ()) -> Model:
+def build_model(
+    document: Document,
+    org: str | None = None,
+    found: Iterable[Problem] = (),
+    *,
+    allowed: AllowedVariables = lambda _: (),
+) -> Model:
     """`org` overrides the model's own id. Raises `BadInput`, with what the source `found` too."""
     reading = Reading(document, org or os.environ.get("ORG_ID") or "default")
     reading.problems += found
     top = reading.top()
     for read_elsewhere in (*_SETTINGS, "includes"):
         top.raw(read_elsewhere)
-    org = org or _own_org(top) or reading.references.org
-    reading.references = References(org)
+    org = _enter_org(top, org) if document.trusted(()) else _enter_confined(top, org, allowed)
 
     kafka = list(top.identified("kafka_sources", "kafka source"))
     sources = read_sources(top, kafka)
@@ -80,6 +90,23 @@ def build_model(document: Document, org: str | None = None, found: Iterable[Prob
         checks=checks,
         warnings=tuple(reading.warnings),
     )
+
+
+def _enter_org(top: Entry, org: str | None) -> str:
+    org = org or _own_org(top) or top.reading.references.org
+    top.reading.references = References(org)
+    return org
+
+
+def _enter_confined(top: Entry, org: str | None, allowed: AllowedVariables) -> str:
+    """The id names the folders that confine the org, so it must be no path."""
+    top.reading.references = ConfinedModelReferences(top.reading.references.org, ("ORG_ID",))
+    org = _enter_org(top, org)
+    if not re.fullmatch(ORG_ID, org):
+        message = "An org's id is up to 63 letters, digits, '_', '.' and '-'. Name one with --org."
+        raise BadInput([top.reading.document.problem(("default_org_id",), message)])
+    top.reading.references = ConfinedModelReferences(org, allowed(org))
+    return org
 
 
 def _own_org(top: Entry) -> str | None:

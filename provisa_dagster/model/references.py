@@ -121,3 +121,13 @@ class ConfinedReferences(References):
 
     def _secret(self, name: str) -> str:
         return super()._secret(f"orgs/{self.org}/{name}")
+
+
+class ConfinedModelReferences(ConfinedReferences):
+    """A variable out of reach gives its default, as when it is not set. Provisa writes many."""
+
+    def _value(self, reference: str, secrets: bool) -> str:
+        name, has_default, default = reference.removeprefix("env:").partition(":-")
+        if has_default and _VARIABLE.fullmatch(name) and name not in self._allow_env:
+            return default
+        return super()._value(reference, secrets)

@@ -10,12 +10,15 @@ from pathlib import Path
 from provisa_dagster.orgs.effective import Effective, OrgLoader, load_org
 from provisa_dagster.orgs.org import Org
 from provisa_dagster.problems import BadInput, Problem
+from provisa_dagster.sources.location import is_url
 
 
 def load_earlier(org: Org, old: str) -> Effective | None:
     """None when the model did not exist at that ref."""
-    if "://" in old or Path(old).is_file():
+    if is_url(old) or Path(old).is_file():
         return load_org(replace(org, model=old))
+    if is_url(org.model):
+        raise BadInput(f"--against: '{old}' is no model, and one at a URL has no git refs")
     folder = Path(org.model).resolve().parent
     commit = _git(folder, "rev-parse", "--verify", "--end-of-options", f"{old}^{{commit}}")
     top = _git(folder, "rev-parse", "--show-toplevel")

@@ -13,20 +13,25 @@ from provisa_dagster.model.references import References
 from provisa_dagster.model.sections.roles import BUILT_IN_ROLES
 from provisa_dagster.model.types import Model
 from provisa_dagster.orgs.confinement import Confinement
-from provisa_dagster.orgs.model import with_members_of
+from provisa_dagster.orgs.model import source_of, with_members_of
 from provisa_dagster.orgs.org import Org
 from provisa_dagster.orgs.permission import why_not_export
 from provisa_dagster.orgs.reading import Reader
 from provisa_dagster.orgs.saved import Layers, Saved, read_saved
 from provisa_dagster.orgs.target import Target
 from provisa_dagster.orgs.terms import with_terms
-from provisa_dagster.orgs.validation import Known, OrgSettings, validate_settings
-from provisa_dagster.problems import BadInput, KeyPath, Notice, Place, Problem, nearest
+from provisa_dagster.orgs.validation import (
+    Known,
+    OrgSettings,
+    engine_url_is_trusted,
+    validate_settings,
+)
+from provisa_dagster.problems import BadInput, KeyPath, Notice, OutOfReach, Place, Problem, nearest
 from provisa_dagster.sources.file.reader import read_document
 from provisa_dagster.sources.file.tree import Read, read_bounded
 from provisa_dagster.sources.open import open_source
 
-_SETTINGS_KEYS = ("catalogs", "metadata_export", "members", "connections")
+SETTINGS_KEYS = ("catalogs", "metadata_export", "members", "connections")
 
 
 @dataclass(frozen=True)
@@ -72,7 +77,7 @@ class OrgLoader:
     def __init__(self, org: Org, read: Read = read_bounded) -> None:
         self.org = org
         self._read = read
-        self._source = open_source(org.model, org=org.id, read=read)
+        self._source = source_of(org, read)
         self._settings_source = open_source(org.settings, read=read) if org.settings else None
         self._loaded: Effective | None = None
         self._serial = 0
@@ -102,7 +107,7 @@ class OrgLoader:
     def layers(self) -> Layers:
         """The settings as written and as saved, unchecked."""
         model = self.model()
-        return Layers(_overlaid(model.settings, self._settings_file()), read_saved(model.org))
+        return Layers(overlaid(model.settings, self._settings_file()), read_saved(model.org))
 
     def load_with(self, saved: Saved) -> Effective:
         """As it would be if this were what is saved."""
@@ -123,12 +128,13 @@ class OrgLoader:
 
     def _settings_problems(self, failure: BadInput) -> list[Problem]:
         """What else is wrong, so that mending a model does not uncover a second list."""
-        with suppress(BadInput):
+        with suppress(BadInput, OutOfReach):
             written = self._source.document()
             known = _known_unvalidated(self.org.id or "default", written)
             try:
-                settings = _overlaid(written, self._settings_file())
-                validate_settings(settings, known, References(known.org))
+                settings = overlaid(written, self._settings_file())
+                confinement = Confinement.of(with_terms(self.org, known.org), known.org)
+                validate_settings(settings, known, References(known.org), confinement)
             except BadInput as error:
                 return [problem for problem in error.problems if problem not in failure.problems]
         return []
@@ -145,14 +151,14 @@ def _revision(model: str, *settings: str | None) -> str:
 
 def _effective(org: Org, model: Model, overlay: Document | None, saved: Saved) -> Effective:
     revision = _revision(model.revision, overlay.revision if overlay else None, saved.revision)
-    layers = Layers(_overlaid(model.settings, overlay), saved)
+    layers = Layers(overlaid(model.settings, overlay), saved)
     org = with_terms(org, model.org)
     confinement = Confinement.of(org, model.org)
     references = References(model.org)
     problems: list[Problem] = []
     if overlay is not None:
         reader = Reader(overlay, references)
-        reader.refuse_unknown((), overlay.data, _SETTINGS_KEYS)
+        reader.refuse_unknown((), overlay.data, SETTINGS_KEYS)
         problems += reader.problems
     try:
         model = with_members_of(model, overlay)
@@ -171,7 +177,7 @@ def _effective(org: Org, model: Model, overlay: Document | None, saved: Saved) -
     return Effective(model, settings, revision, refusal, tuple(layers.notices()))
 
 
-def _overlaid(base: Document, overlay: Document | None) -> Document:
+def overlaid(base: Document, overlay: Document | None) -> Document:
     if overlay is None:
         return base
 
@@ -189,11 +195,9 @@ def _overlaid(base: Document, overlay: Document | None) -> Document:
 def _known(model: Model, references: References, confinement: Confinement) -> Known:
     url = None
     if model.engine_url is not None:
-        reader = Reader(
-            replace(Document.of({}, Place("the model")), trusted=model.settings.trusted),
-            references,
-            confinement,
-        )
+        holder = Document.of({}, Place("the model"))
+        trusted = engine_url_is_trusted(model.settings)
+        reader = Reader(holder if trusted else holder.untrusted(), references, confinement)
         url = reader.credential(("federation_engine_url",), model.engine_url.get_secret_value())
     return Known(
         model.org,

@@ -9,18 +9,20 @@ from pathlib import Path
 from pydantic import Field
 
 from provisa_dagster.catalogs.settings import Settings
+from provisa_dagster.model.build import ORG_ID
 from provisa_dagster.model.references import References
 from provisa_dagster.orgs.org import Org
 from provisa_dagster.orgs.reading import Reader
 from provisa_dagster.problems import BadInput, KeyPath
 from provisa_dagster.sources.file.reader import read_document
+from provisa_dagster.sources.location import anchored, is_url
 
 ORGS_VARIABLE = "PROVISA_DAGSTER_ORGS"
 _EXAMPLE = Path(__file__).parents[2] / "examples" / "orgs.yaml"
 
 
 class _Entry(Settings):
-    id: str = Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,62}$")
+    id: str = Field(pattern=ORG_ID)
     model: str = Field(min_length=1)
     settings: str | None = None
     tier: str | None = None
@@ -54,15 +56,19 @@ def read_orgs(path: Path) -> dict[str, Org]:
         reader.fault((), "needs `orgs`, a list of entries such as {id: shop, model: shop.yaml}")
     orgs: dict[str, Org] = {}
     for key, written in reader.entries(("orgs",), document.data.get("orgs")):
-        entry = reader.read(_Entry, key, written)
+        # A URL's references are resolved on connecting, where they may name a secret.
+        url = written["model"] if is_url(str(written.get("model"))) else None
+        entry = reader.read(
+            _Entry, key, written | {"model": "-"} if isinstance(url, str) else written
+        )
         if entry is None:
             continue
         if entry.id in orgs:
             reader.fault((*key, "id"), f"the org '{entry.id}' is listed twice; keep one")
         if "..." in entry.id:
             reader.fault((*key, "id"), "must not hold '...', which Dagster reads as a range")
-        settings = entry.settings and _beside(path, entry.settings)
-        model = _beside(path, entry.model)
+        settings = entry.settings and anchored(entry.settings, path.parent)
+        model = anchored(url or entry.model, path.parent)
         org = Org(model, entry.id, settings, entry.tier, entry.allow_env, listed=True)
         orgs[entry.id] = _hosted(reader, key, org, entry, hosting) if hosting else org
     if reader.problems:
@@ -96,22 +102,22 @@ def _hosted(reader: Reader, key: KeyPath, org: Org, entry: _Entry, hosting: _Hos
     )
 
 
-def write_orgs(path: Path, orgs: Iterable[Org]) -> Path:
-    """An orgs file for orgs that a command line named. Raises `BadInput` as reading it would."""
-    here = Path.cwd() / path.name
-    entries = [
-        {
-            "id": org.id,
-            "model": _beside(here, org.model),
-            "settings": org.settings and _beside(here, org.settings),
-        }
-        for org in orgs
-    ]
+def write_orgs(path: Path, orgs: Iterable[Org]) -> dict[str, str]:
+    """An orgs file for orgs that a command line named. Raises `BadInput` as reading it would.
+
+    Returns the environment that its readers need: a URL may hold a password, so none is written.
+    """
+    here, environment, entries = Path.cwd(), {ORGS_VARIABLE: str(path)}, []
+    for number, org in enumerate(orgs):
+        model = anchored(org.model, here)
+        if is_url(model):
+            variable = f"PROVISA_DAGSTER_SERVED_MODEL_{number}"
+            environment[variable], model = model, f"${{env:{variable}:-unset}}"
+        settings = org.settings and anchored(org.settings, here)
+        entries.append(
+            {"id": org.id, "model": model, "settings": settings, "allow_env": org.allow_env}
+        )
     path.touch(mode=0o600)
     path.write_text(json.dumps({"orgs": entries}, indent=2))
     read_orgs(path)
-    return path
-
-
-def _beside(file: Path, location: str) -> str:
-    return location if "://" in location else str(file.parent / Path(location).expanduser())
+    return environment

@@ -2,16 +2,28 @@
 
 from pathlib import Path
 
+from provisa_dagster.model.build import AllowedVariables
 from provisa_dagster.model.document import Document
 from provisa_dagster.model.members import with_members
 from provisa_dagster.model.types import Model
 from provisa_dagster.orgs.org import Org
+from provisa_dagster.orgs.terms import with_terms
 from provisa_dagster.sources.file.reader import read_document
+from provisa_dagster.sources.file.tree import Read, read_bounded
 from provisa_dagster.sources.open import open_source
+from provisa_dagster.sources.protocol import ModelSource
+
+
+def source_of(org: Org, read: Read = read_bounded) -> ModelSource:
+    return open_source(org.model, org=org.id, read=read, allowed=allowed_variables(org))
+
+
+def allowed_variables(org: Org) -> AllowedVariables:
+    return lambda name: with_terms(org, name).allow_env
 
 
 def load_model(org: Org) -> Model:
-    model = open_source(org.model, org=org.id).load()
+    model = source_of(org).load()
     return with_members_of(model, read_document(Path(org.settings)) if org.settings else None)
 
 

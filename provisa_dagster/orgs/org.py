@@ -1,14 +1,14 @@
 """An org as the operator names it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 
 @dataclass(frozen=True, slots=True)
 class Org:
-    model: str
-    """Where its model is."""
+    model: str = field(repr=False)
+    """Where its model is. A URL may hold a password: see `sources.location.shown`."""
     id: str | None = None
     """Overrides the id in the model."""
     settings: str | None = None

@@ -12,6 +12,7 @@ from provisa_dagster.orgs.listing import orgs_file, read_orgs
 from provisa_dagster.orgs.org import Org, fields_of
 from provisa_dagster.orgs.outline import Outline, outline_of, save_outline, stored_outlines
 from provisa_dagster.problems import BadInput, OutOfReach, nearest
+from provisa_dagster.sources.location import is_url, shown
 from provisa_dagster.store.store import Store
 
 _FIRST_LOAD_SECONDS = 1.0
@@ -19,11 +20,11 @@ _log = logging.getLogger(__name__)
 
 
 def entry_of(org: Org) -> dict[str, Any]:
-    """What the store may keep of it. A URL can hold a password, so only its digest is kept."""
+    """What the store may keep of it. A URL can hold a password, so only a digest is kept."""
     entry = {k: list(v) if isinstance(v, tuple) else v for k, v in asdict(org).items()}
-    if "://" in org.model:
+    if is_url(org.model):
         del entry["model"]
-        entry["digest"] = digest([org.model.encode()])
+        entry["digest"] = digest([shown(org.model).encode()])
     return entry
 
 

@@ -15,18 +15,22 @@ _TERMS = ("tier", "allow_env", "hosted", "export_tier", "entitled", "allow_addre
 
 def with_terms(org: Org, name: str) -> Org:
     """Otherwise its saved settings would mean one thing to the server and another here."""
-    if org.listed or not store_exists():
+    if org.listed:
         return org
-    return replace(org, **{key: value for key, value in _entry(name).items() if key in _TERMS})
+    terms = {key: value for key, value in _entry(name).items() if key in _TERMS}
+    allow_env = tuple(dict.fromkeys((*org.allow_env, *terms.get("allow_env", ()))))
+    return replace(org, **terms | {"allow_env": allow_env})
 
 
 def _entry(name: str) -> dict[str, Any]:
-    from provisa_dagster.store.outlines import read_outlines  # SQLAlchemy is slow to import
-    from provisa_dagster.store.settings import glancing_store
-
     if os.environ.get(ORGS_VARIABLE):
         with suppress(BadInput):
             if listed := read_orgs(orgs_file()).get(name):
                 return asdict(listed)
+    if not store_exists():
+        return {}
+    from provisa_dagster.store.outlines import read_outlines  # SQLAlchemy is slow to import
+    from provisa_dagster.store.settings import glancing_store
+
     remembered = read_outlines(glancing_store(), name)
     return fields_of(remembered[0].get("entry") or {}) if remembered else {}

@@ -1,5 +1,6 @@
 """Every check on `catalogs`, `metadata_export` and `connections`, wherever they came from."""
 
+import os
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import Any
@@ -200,7 +201,14 @@ def _guard(reader: Reader, key: KeyPath, settings: CatalogSettings) -> AddressGu
     for name in filter(steers, untrusted) if settings.uses_engine else ():
         message = "decides where the engine's credential is sent, so only a file can set it"
         reader.fault((*key, name), message)
+    if settings.uses_engine and not engine_url_is_trusted(reader.document):
+        return reader.confinement.guard
     return guard_for(reader, settings, untrusted)
+
+
+def engine_url_is_trusted(settings: Document) -> bool:
+    from_environment = bool(os.environ.get("PROVISA_ENGINE_URL"))
+    return from_environment or settings.trusted(("federation_engine_url",))
 
 
 def _no_target(kind: type[TargetSettings], catalog: str) -> TargetSettings:

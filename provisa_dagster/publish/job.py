@@ -11,7 +11,7 @@ from provisa_dagster.catalogs.abilities import SharesRows
 from provisa_dagster.catalogs.protocol import Bindings, Health
 from provisa_dagster.orgs.effective import Effective, OrgLoader
 from provisa_dagster.orgs.target import Target
-from provisa_dagster.problems import BadInput
+from provisa_dagster.problems import BadInput, OutOfReach
 from provisa_dagster.publish.bookkeeping import Books
 from provisa_dagster.publish.dispatch import Stopped
 from provisa_dagster.publish.exposure import Exposure, exposure_of
@@ -25,7 +25,7 @@ from provisa_dagster.publish.widening import Guarded, Unshared, guarded_plan, un
 from provisa_dagster.snapshot.withheld import Scoped
 from provisa_dagster.store.leases import Lease
 from provisa_dagster.store.ledger import Ledger, SiteTaken, ledger_of
-from provisa_dagster.store.store import Store, StoreUnavailable
+from provisa_dagster.store.store import Store
 from provisa_dagster.transport.failures import CatalogError, Halted
 from provisa_dagster.transport.halt import halting_when, pause
 
@@ -183,7 +183,7 @@ class TargetJob:
         """One target's failure, whatever it is, is its own."""
         try:
             yield
-        except (Stopped, Halted, BadInput, SiteTaken, StoreUnavailable) as error:
+        except (Stopped, Halted, BadInput, SiteTaken, OutOfReach) as error:
             self._report.stop(str(error))
         except CatalogError as error:
             self._report.stop(Health.failed(error).message)

@@ -14,6 +14,7 @@ from provisa_dagster.orgs.outline import Outline, outline_of, save_outline, stor
 from provisa_dagster.orgs.served import entry_of, remembered_orgs
 from provisa_dagster.problems import BadInput, OutOfReach
 from provisa_dagster.publish.faults import describe_fault
+from provisa_dagster.sources.location import Kind, kind_of
 from provisa_dagster.sources.open import open_source
 from provisa_dagster.store.changes import Change, add_change, take_change, untaken_changes
 from provisa_dagster.store.deliveries import NO_CATALOG, open_deliveries, withdraw
@@ -23,7 +24,8 @@ from provisa_dagster.store.store import Store
 FIRST_SEEN = "first seen"
 STILL_SECONDS = 0.25
 """A revision counts once two reads this far apart agree, so a file being written is left alone."""
-_LOOK_EVERY_SECONDS = (0.2, 5.0)
+_SOONEST_LOOK_SECONDS = {Kind.FILES: 0.2, Kind.DATABASE: 1.0, Kind.API: 5.0}
+_LATEST_LOOK_SECONDS = 5.0
 _SHARE_OF_A_CORE = 0.1
 _THREAD_COST_SECONDS = 0.0003
 _MOST_LOOKS_AT_ONCE = 8
@@ -116,13 +118,14 @@ class OrgWatch:
         self.looked_at = float("-inf")
         self._store = store
         self._loader = OrgLoader(org)
+        self._soonest = _SOONEST_LOOK_SECONDS[kind_of(org.model)]
         self._revision: str | None = None
         self._cost = 0.0
         self._fault: str | None = None
 
     def next_look(self, orgs: int, asked: bool) -> float:
         """Many or large models are read less often, so that watching stays cheap."""
-        soonest, latest = _LOOK_EVERY_SECONDS
+        soonest, latest = self._soonest, _LATEST_LOOK_SECONDS
         if self._fault:
             return self.looked_at + latest
         pause = (self._cost + _THREAD_COST_SECONDS) * orgs / _SHARE_OF_A_CORE

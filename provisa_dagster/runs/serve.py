@@ -58,9 +58,9 @@ def serve(
         require_token_beyond_loopback(store, ports.api_host)
         _require_free(ports)
         open_instance(store).dispose()
-        listing = write_orgs(home() / "served-orgs.json", orgs) if orgs else orgs_file()
+        listing = write_orgs(home() / "served-orgs.json", orgs) if orgs else None
         environment = os.environ | {
-            ORGS_VARIABLE: str(listing),
+            **(listing or {ORGS_VARIABLE: str(orgs_file())}),
             HOME_VARIABLE: str(home()),
             "DAGSTER_HOME": str(instance_folder()),
             "DAGSTER_DISABLE_TELEMETRY": "1",

@@ -7,6 +7,7 @@ from provisa_dagster.orgs.listing import ORGS_VARIABLE, orgs_file, read_orgs
 from provisa_dagster.orgs.model import load_model
 from provisa_dagster.orgs.org import Org
 from provisa_dagster.problems import BadInput
+from provisa_dagster.sources.location import shown
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -45,14 +46,16 @@ def run(arguments: Namespace) -> Exit:
 def _orgs(arguments: Namespace) -> list[Org]:
     if (arguments.org or arguments.settings) and len(arguments.models) != 1:
         raise BadInput(f"--org and --settings go with one MODEL; for more, use ${ORGS_VARIABLE}")
+    if arguments.allow_env and len(arguments.models) != 1:
+        raise BadInput(f"--allow-env goes with one MODEL; for more, use ${ORGS_VARIABLE}")
     orgs: dict[str, Org] = {}
     for model in arguments.models:
-        org = Org(model, arguments.org, arguments.settings)
+        org = Org(model, arguments.org, arguments.settings, allow_env=tuple(arguments.allow_env))
         name = org.id or load_model(org).org
         if name in orgs:
             raise BadInput(
-                f"{orgs[name].model} and {model} are both the org '{name}'; give each its own "
-                f"`default_org_id`, or list them in a file that ${ORGS_VARIABLE} names"
+                f"{shown(orgs[name].model)} and {shown(model)} are both the org '{name}'; give "
+                f"each its own `default_org_id`, or list them in a file that ${ORGS_VARIABLE} names"
             )
         orgs[name] = replace(org, id=name)
     return list(orgs.values())

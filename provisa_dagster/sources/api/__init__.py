@@ -1,0 +1,1 @@
+"""Models behind HTTP: a running Provisa, or a service that keeps one for each workspace."""

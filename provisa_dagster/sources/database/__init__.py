@@ -1,0 +1,1 @@
+"""Models kept in SQLite or Postgres, many orgs to a database."""
