@@ -103,6 +103,8 @@ class Column:
     """An argument of the call to the source, not data."""
     masks: tuple[MaskEntry, ...] = ()
     parts: tuple[Part, ...] = ()
+    terms: tuple[str, ...] = ()
+    """Linked by name, beside the one that it derives. A link never approves a term."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,6 +139,8 @@ class Table:
     """For quality or profiler results, the table that they are about."""
     owners: tuple[str, ...] = ()
     """Member ids or e-mail addresses. A settings file may hold the members, so none is checked."""
+    terms: tuple[str, ...] = ()
+    """As a column's."""
 
     @property
     def business_name(self) -> str:

@@ -1,6 +1,7 @@
 """Builds each distinct snapshot of a revision once, however many targets share it."""
 
 import threading
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 
@@ -26,7 +27,7 @@ class Snapshots:
         if target.role is None:
             raise ValueError(NO_ROLE)
         scope = (target.role, tuple(sorted(target.catalog.domains)), target.every_table)
-        return self._scoped(model, scope, last)
+        return _with_locks(self._scoped(model, scope, last), target.locked)
 
     def for_role(self, model: Model, role: str) -> Scoped:
         """In every domain."""
@@ -44,3 +45,11 @@ class Snapshots:
             if edges := last_edges(last or {}, troubled):
                 return build(last_edges=edges)
             return scoped
+
+
+def _with_locks(scoped: Scoped, locked: frozenset[str]) -> Scoped:
+    """A lock only marks a table that is published anyway, so it holds back no withholding."""
+    if not locked:
+        return scoped
+    tables = (replace(t, locked=True) if t.name in locked else t for t in scoped.snapshot.tables)
+    return replace(scoped, snapshot=replace(scoped.snapshot, tables=tuple(tables)))

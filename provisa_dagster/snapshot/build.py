@@ -50,7 +50,7 @@ def _assemble(
     products = groupings.published_products(scope, domains, people, tags)
     product_of = {member: product.id for product in products for member in product.members}
     tables = {
-        table.name: published_table(scope, table, product_of.get(table.name), tags, sharing)
+        table.name: published_table(scope, table, product_of.get(table.name), tags, sharing, people)
         for table in scope.tables
     }
     sources = groupings.published_sources(scope, tags)

@@ -22,8 +22,12 @@ class Glossary:
                 self._neighbours.setdefault(edge.to, []).append(term.name)
         self._columns: dict[str, list[ColumnName]] = {}
         self._tables: dict[str, list[str]] = {}
+        # Links are kept apart from what is derived, since they root nothing.
+        self._linked_columns: dict[str, list[ColumnName]] = {}
+        self._linked_tables: dict[str, list[str]] = {}
         for table in scope.model.tables.values() if terms else ():
             self._derive(table)
+            self._link(table)
         self._rooted = {
             name
             for name, columns in self._columns.items()
@@ -51,6 +55,14 @@ class Glossary:
             if name in self._neighbours and not column.parameter:
                 self._columns.setdefault(name, []).append(ColumnName(table.name, column.name))
 
+    def _link(self, table: governed.Table) -> None:
+        for name in table.terms:
+            self._linked_tables.setdefault(name, []).append(table.name)
+        for column in table.columns:
+            for name in column.terms:
+                linked = ColumnName(table.name, column.name)
+                self._linked_columns.setdefault(name, []).append(linked)
+
     def _approve(self, rooted: Iterable[str], barred: Collection[str]) -> list[governed.Term]:
         frontier = list(rooted)
         grounded = set(frontier)
@@ -65,8 +77,10 @@ class Glossary:
     def _term(self, term: governed.Term, names: set[str], domains: Collection[str]) -> Term:
         name, publishes = term.name, self._scope.publishes
         role = self._role(name)
-        tables = self._tables[name] if role == "class" else ()
-        columns = self._columns[name] if role == "property" else ()
+        tables = dict.fromkeys(self._tables[name] if role == "class" else ())
+        tables |= dict.fromkeys(self._linked_tables.get(name, ()))
+        columns = dict.fromkeys(self._columns[name] if role == "property" else ())
+        columns |= dict.fromkeys(self._linked_columns.get(name, ()))
         relations = (TermRelation(edge.type, edge.to) for edge in term.edges if edge.to in names)
         return Term(
             name=name,

@@ -18,6 +18,7 @@ class People:
         now = datetime.combine(today, time.min, UTC)
         self._by_role: dict[str | None, dict[Person, None]] = {}
         self._by_name: dict[str | None, Person] = {}
+        self._listed = {name for member in model.members for name in (member.id, member.email)}
         for member in model.members:
             if member.in_force(now):
                 person = Person(member.id, member.email)
@@ -31,6 +32,15 @@ class People:
     def meant_by(self, role_or_user: str | None) -> tuple[Person, ...]:
         user = self._by_name.get(role_or_user)
         return self.holding(role_or_user) or ((user,) if user else ())
+
+    def named(self, names: Iterable[str]) -> tuple[Person, ...]:
+        """Somebody who is no member stands as written. A member whose grant is void is left out."""
+        people = (
+            self._by_name.get(name) or Person(name, name if "@" in name else None)
+            for name in names
+            if name in self._by_name or name not in self._listed
+        )
+        return tuple(dict.fromkeys(people))
 
 
 def published_sources(scope: Scope, tags: Tags) -> tuple[Source, ...]:

@@ -30,15 +30,13 @@ Prose = tuple[str, str, str | None]
 
 def prose_warnings(model: governed.Model, scoped: Scoped) -> list[Notice]:
     snapshot = scoped.snapshot
-    withheld = _WithheldNames(model, snapshot)
+    withheld = WithheldNames(model, snapshot)
     named_in = cache(withheld.named_in)  # descriptions repeat
     found = [(prose, named_in(prose[2])) for prose in _general_prose(snapshot) if prose[2]]
     for table in snapshot.tables:
-        own = withheld.of_table[table.name]
         for prose in _table_prose(table):
             if text := prose[2]:
-                local = {own[each] for each in own.keys() & _phrases(text)} if own else set()
-                found.append((prose, named_in(text) | local))
+                found.append((prose, named_in(text) | withheld.own_in(table.name, text)))
     return [
         Notice(
             asset,
@@ -50,11 +48,11 @@ def prose_warnings(model: governed.Model, scoped: Scoped) -> list[Notice]:
     ]
 
 
-class _WithheldNames:
+class WithheldNames:
     def __init__(self, model: governed.Model, snapshot: Snapshot) -> None:
         self._names: dict[str, str] = {}
         self._qualified: dict[str, str] = {}
-        self.of_table: dict[str, dict[str, str]] = {}
+        self._of_table: dict[str, dict[str, str]] = {}
         """For each published table, the phrases that spell what is withheld from it."""
         public = {*snapshot.domain_named, *snapshot.source_named, *snapshot.product_named}
         for table in model.tables.values():
@@ -64,7 +62,7 @@ class _WithheldNames:
             titles = {table.table, table.business_name}
             if shown:
                 public |= visible | titles | {table.schema}
-                self.of_table[table.name] = {_phrase(name): name for name in sorted(hidden)}
+                self._of_table[table.name] = {_phrase(name): name for name in sorted(hidden)}
                 qualified = (f"{title}.{name}" for title in titles for name in hidden)
                 self._qualified |= {name.lower(): name for name in sorted(qualified)}
             else:
@@ -78,6 +76,11 @@ class _WithheldNames:
             if " " in _phrase(name) and not _WORD.fullmatch(name)
         }
         """Names such as `pay-grade` and `Pay Grade`, which are more than one word of a text."""
+
+    def own_in(self, table: str, text: str) -> set[str]:
+        """What is withheld from a published table, and is named in its own prose."""
+        own = self._of_table[table]
+        return {own[each] for each in own.keys() & _phrases(text)} if own else set()
 
     def named_in(self, text: str) -> frozenset[str]:
         used = {word.lower() for groups in _USED_AS_NAME.findall(text) for word in groups}

@@ -5,6 +5,7 @@ import re
 from provisa_dagster.model import types as governed
 from provisa_dagster.names import uris
 from provisa_dagster.snapshot.addresses import address
+from provisa_dagster.snapshot.groupings import People
 from provisa_dagster.snapshot.scope import Scope
 from provisa_dagster.snapshot.sharing import Limits, Sharing
 from provisa_dagster.snapshot.tags import Tags
@@ -14,7 +15,12 @@ _NEVER_EXPIRES = -1
 
 
 def published_table(
-    scope: Scope, table: governed.Table, product: str | None, tags: Tags, sharing: Sharing
+    scope: Scope,
+    table: governed.Table,
+    product: str | None,
+    tags: Tags,
+    sharing: Sharing,
+    people: People,
 ) -> Table:
     uri = _uri(scope.model, table)
     limits = sharing.limits(table)
@@ -41,6 +47,7 @@ def published_table(
         tags=tags.take("table", table.name, derived=table.derived_tags),
         address=address(scope.model, table),
         unshareable=limits.table,
+        owners=people.named(table.owners),
     )
 
 

@@ -1,6 +1,7 @@
 """A table's `columns`: grants, masks and the parts of JSON columns."""
 
 from provisa_dagster.model.sections.entry import Entry
+from provisa_dagster.model.sections.glossary import linked_terms
 from provisa_dagster.model.sections.roles import Roles
 from provisa_dagster.model.types import EVERY, Column, Grants, MaskEntry, Part
 from provisa_dagster.problems import KeyPath
@@ -63,6 +64,7 @@ def _column(entry: Entry, roles: Roles, grants: Grants) -> Column:
         parameter=entry.text("native_filter_type") is not None,
         masks=_masks(entry, roles),
         parts=_parts(entry, "object_fields", roles),
+        terms=linked_terms(entry),
     )
 
 

@@ -1,12 +1,12 @@
 """`glossary_terms`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator
 
 from provisa_dagster.model.sections.domains import Domains
 from provisa_dagster.model.sections.entry import Entry
 from provisa_dagster.model.types import Table, Term, TermEdge
 from provisa_dagster.names.terms import column_term, table_term
-from provisa_dagster.problems import KeyPath
+from provisa_dagster.problems import KeyPath, Notice
 
 RELATIONS = (
     "KIND_OF",
@@ -22,7 +22,7 @@ RELATIONS = (
 )
 
 
-def read_terms(top: Entry, domains: Domains, tables: Iterable[Table]) -> tuple[Term, ...]:
+def read_terms(top: Entry, domains: Domains, tables: Collection[Table]) -> tuple[Term, ...]:
     seen: dict[str, KeyPath] = {}
     terms = []
     all_edges: list[tuple[Entry, TermEdge]] = []
@@ -43,7 +43,24 @@ def read_terms(top: Entry, domains: Domains, tables: Iterable[Table]) -> tuple[T
         known = {*seen, *(term for table in tables for term in _derived_terms(table))}
         for entry, edge in undeclared:
             entry.known("to", edge.to, "term", known)
+    top.reading.warnings += _undeclared_links(tables, seen)
     return tuple(terms)
+
+
+def linked_terms(holder: Entry) -> tuple[str, ...]:
+    """The `terms` of a table or a column."""
+    if holder.raw("terms") is None:
+        return ()
+    return tuple(dict.fromkeys(name.strip().lower() for name in holder.names("terms")))
+
+
+def _undeclared_links(tables: Iterable[Table], declared: Container[str]) -> Iterator[Notice]:
+    for table in tables:
+        links = [(table.name, name) for name in table.terms]
+        links += [(f"{table.name}.{c.name}", name) for c in table.columns for name in c.terms]
+        for asset, name in links:
+            if name not in declared:
+                yield Notice(asset, f"Its link to '{name}' waits for that term in glossary_terms.")
 
 
 def _derived_terms(table: Table) -> Iterator[str]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from provisa_dagster.model.sections.columns import read_columns, read_topic_columns
 from provisa_dagster.model.sections.domains import Domains
 from provisa_dagster.model.sections.entry import Entry
+from provisa_dagster.model.sections.glossary import linked_terms
 from provisa_dagster.model.sections.metrics import read_view_metrics
 from provisa_dagster.model.sections.results import CHECKERS, as_quality_results
 from provisa_dagster.model.sections.roles import Roles
@@ -113,6 +114,7 @@ class TableReader:
             materialize=entry.flag("materialize"),
             derived_tags=(modeling_role,) if modeling_role else (),
             owners=_owners(entry),
+            terms=linked_terms(entry),
         )
 
     def _product(self, entry: Entry, domain: str, columns: tuple[Column, ...]) -> str | None:
