@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 _TABLE = "table:"
+_CHECK = "check:"
 
 
 def table(name: str) -> str:
@@ -43,6 +44,20 @@ def term(name: str) -> str:
 
 def tag(tag_id: str) -> str:
     return f"tag:{tag_id}"
+
+
+def check(check_id: str) -> str:
+    return f"{_CHECK}{check_id}"
+
+
+def assertion(check_id: str, table_name: str, column_name: str | None) -> frozenset[str]:
+    """All that an item which stands for one assertion mentions."""
+    columns = () if column_name is None else (column_name,)
+    return table_with_columns(table_name, columns) | {check(check_id)}
+
+
+def checks_in(mentions: Iterable[str]) -> set[str]:
+    return {name_of(mention) for mention in mentions if mention.startswith(_CHECK)}
 
 
 def is_data(mention: str) -> bool:

@@ -1,7 +1,9 @@
 """The settings under `metadata_export`, apart from its targets."""
 
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Annotated, Any
+from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from cronsim import CronSim, CronSimError
@@ -9,6 +11,8 @@ from pydantic import AfterValidator, Field
 
 from provisa_dagster.catalogs.http_settings import Endpoint
 from provisa_dagster.catalogs.settings import Settings
+from provisa_dagster.transport.addresses import AddressGuard
+from provisa_dagster.transport.credential import Credential
 
 _CRON_MACROS = {
     "@hourly": "0 * * * *",
@@ -35,6 +39,33 @@ def _time_zone(name: str) -> str:
         raise ValueError("must be an IANA time zone, such as Europe/Paris") from None
 
 
+def webhook_address(text: str) -> str:
+    """Unlike an endpoint, it may hold a password or a query, since all of it is secret."""
+    text = text.strip()
+    try:
+        url = urlsplit(text)
+        valid = url.scheme in ("http", "https") and url.hostname and url.port != 0
+    except ValueError:
+        valid = False
+    if not valid or not text.isprintable() or " " in text:
+        raise ValueError("must be a URL such as https://hooks.example.com/path")
+    return text
+
+
+def _webhook_url(url: Credential) -> Credential:
+    """One that refers to something unset is judged when it is called."""
+    if (written := url.with_unset_as("\0")) and "\0" not in written:
+        webhook_address(written)
+    return url
+
+
+@dataclass(frozen=True, slots=True)
+class Webhook:
+    url: Credential
+    guard: AddressGuard | None
+    """Where it may connect, if a hosted org chose the URL."""
+
+
 Cron = Annotated[str, AfterValidator(_cron)]
 TimeZone = Annotated[str, AfterValidator(_time_zone)]
 
@@ -49,5 +80,7 @@ class ExportSettings(Settings):
     """How long one target's publish may take, its wait for another publisher included."""
     public_url: Endpoint | None = None
     """Where people reach the admin page. A published product's link opens it there."""
+    webhook_url: Annotated[Credential, AfterValidator(_webhook_url)] | None = None
+    """Is sent a POST when a catalog or a check starts failing, and when it recovers."""
     targets: Any = None
     """Read entry by entry, since each provider has target settings of its own."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from provisa_dagster.catalogs.abilities import TakesResults
 from provisa_dagster.catalogs.protocol import Client, Provider
 from provisa_dagster.catalogs.settings import CatalogSettings, Destination, TargetSettings
 from provisa_dagster.catalogs.warehouse.engine_url import UNSET
@@ -38,6 +39,11 @@ class Target:
     @property
     def role(self) -> str | None:
         return self.destination.target.role
+
+    @property
+    def pushes_quality(self) -> bool:
+        wanted = self.destination.target.push_quality and self.role is not None
+        return wanted and isinstance(self.provider, TakesResults)
 
     @contextmanager
     def connect(self) -> Iterator[Client]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import Any
 
+from provisa_dagster.catalogs.abilities import TakesResults
 from provisa_dagster.catalogs.registry import provider_names, provider_type
 from provisa_dagster.catalogs.settings import CatalogSettings, Destination, Engine, TargetSettings
 from provisa_dagster.model.document import Document
@@ -12,7 +13,7 @@ from provisa_dagster.model.references import References
 from provisa_dagster.orgs.addressed import guard_for, untrusted_keys
 from provisa_dagster.orgs.confinement import Confinement
 from provisa_dagster.orgs.connection import Connection, read_connections
-from provisa_dagster.orgs.export import ExportSettings
+from provisa_dagster.orgs.export import ExportSettings, Webhook
 from provisa_dagster.orgs.fields import steers
 from provisa_dagster.orgs.landed import landed_role, landed_target
 from provisa_dagster.orgs.legacy import modernized
@@ -47,6 +48,7 @@ class OrgSettings:
     dormant: dict[str, Target] = field(default_factory=dict)
     """Landed-table reconciles that are not asked for. One can be retired by its id."""
     connections: dict[str, Connection] = field(default_factory=dict)
+    webhook: Webhook | None = None
 
 
 @dataclass(frozen=True)
@@ -85,7 +87,14 @@ def validate_settings(
     targets = {n: built[n] for n in targeted if built[n].role or not landed_role(targeted[n])}
     landing = {name: each for name, each in landed.items() if each.role}
     dormant = {name: each for name, each in landed.items() if not each.role}
-    return OrgSettings(export, built | landing, targets | landing, dormant, connections)
+    webhook = _webhook(reader, export)
+    return OrgSettings(export, built | landing, targets | landing, dormant, connections, webhook)
+
+
+def _webhook(reader: Reader, export: ExportSettings) -> Webhook | None:
+    trusted = reader.document.trusted((*_EXPORT, "webhook_url"))
+    guard = None if trusted else reader.confinement.guard
+    return export.webhook_url and Webhook(export.webhook_url, guard)
 
 
 def _catalogs(reader: Reader, known: Known) -> dict[str, _Catalog | None]:
@@ -146,8 +155,11 @@ def _targets(
         elif name in targets:
             reader.fault((*key, "catalog"), f"two targets name the catalog '{name}'; keep one")
         elif catalog := catalogs[name]:
-            kind = provider_type(catalog.provider).target_settings
-            targets[name] = _target(reader, kind, key, entry, known)
+            provider = provider_type(catalog.provider)
+            target = targets[name] = _target(reader, provider.target_settings, key, entry, known)
+            if target and target.push_quality and not isinstance(provider, TakesResults):
+                message = f"a {catalog.provider} catalog takes no quality results; remove this"
+                reader.fault((*key, "push_quality"), message)
         else:
             targets[name] = None
     return targets

@@ -7,18 +7,16 @@ from functools import cached_property
 from typing import Any
 
 from provisa_dagster.model import types as governed
-from provisa_dagster.names.spelling import snake_case
 from provisa_dagster.snapshot.scope import Scope
 from provisa_dagster.snapshot.types import Check, Table
 from provisa_dagster.snapshot.views import tracer_of
+from provisa_dagster.snapshot.words import readings, runs, spelling
 
-_WORD = re.compile(r"[^\W_]+")
 _TYPE = re.compile(r"[\w-]+")
 _QUERY_KEY = re.compile(r"query|sql")
 _EXPRESSION_KEY = re.compile(r"expression|filter|condition$|where")
 _COLUMN_KEY = re.compile(r"(^|_)(columns?(_(a|b|list|set|names?))?|fields?|group_by)$")
 _TABLE_KEY = re.compile(r"dataset|table")
-_MOST_WORDS = 12
 _OBSERVED = "observed table"
 
 
@@ -62,11 +60,11 @@ class Checks:
         # Whatever the key, and even in a comment or a label, no closed name may appear.
         closed = {name for each in read for name in self._closed_columns(each)}
         for key, text in texts:
-            runs = set(_word_runs(text))
-            if runs & closed or runs & self._withheld_tables:
+            found = {run for words in readings(text) for _, _, run in runs(words)}
+            if found & closed or found & self._withheld_tables:
                 return False
             # A checker's own keys, such as min_value, may well be some other table's columns.
-            if key and runs & self._withheld_columns:
+            if key and found & self._withheld_columns:
                 return False
         return True
 
@@ -105,15 +103,15 @@ class Checks:
         clear = _clear_columns(self._tables[table])
         for column in self._scope.model.tables[table].columns:
             if column.name not in clear:
-                yield from map(_spelling, filter(None, (column.name, column.alias)))
+                yield from map(spelling, filter(None, (column.name, column.alias)))
 
     @cached_property
     def _withheld_tables(self) -> set[str]:
         names: dict[bool, set[str]] = {True: set(), False: set()}
         for table in self._scope.model.tables.values():
             names[table.name in self._tables] |= {
-                _spelling(table.table),
-                _spelling(table.business_name),
+                spelling(table.table),
+                spelling(table.business_name),
             }
         return names[False] - names[True]
 
@@ -122,7 +120,7 @@ class Checks:
         """Those of any table, if no published column shares the name and it is no single word."""
         every = {c.name for table in self._scope.model.tables.values() for c in table.columns}
         shown = {name for columns in self._scope.published.values() for name in columns}
-        spellings = set(map(_spelling, every - shown)) - set(map(_spelling, shown))
+        spellings = set(map(spelling, every - shown)) - set(map(spelling, shown))
         return {name for name in spellings if " " in name}
 
 
@@ -141,15 +139,3 @@ def _texts(key: str, value: Any) -> Iterator[tuple[str, str]]:
             yield from _texts(key, each)
     elif value is not None:
         yield key, str(value)
-
-
-def _spelling(name: str) -> str:
-    return " ".join(_WORD.findall(snake_case(name)))
-
-
-def _word_runs(text: str) -> Iterator[str]:
-    """Every run of the text's words that could be the `_spelling` of a name."""
-    for words in (_spelling(text).split(), _WORD.findall(text.lower())):
-        for start in range(len(words)):
-            for end in range(start + 1, min(start + _MOST_WORDS, len(words)) + 1):
-                yield " ".join(words[start:end])

@@ -57,8 +57,8 @@ class WithheldNames:
         public = {*snapshot.domain_named, *snapshot.source_named, *snapshot.product_named}
         for table in model.tables.values():
             shown = snapshot.table_named.get(table.name)
-            visible = set(_names_in(shown.columns)) if shown else set()
-            hidden = set(_names_in(c for c in table.columns if not c.parameter)) - visible
+            visible = set(names_in(shown.columns)) if shown else set()
+            hidden = set(names_in(c for c in table.columns if not c.parameter)) - visible
             titles = {table.table, table.business_name}
             if shown:
                 public |= visible | titles | {table.schema}
@@ -93,13 +93,13 @@ class WithheldNames:
         return frozenset(found.union(filter(None, qualified)))
 
 
-def _names_in(fields: Iterable[governed.Column | governed.Part | Column | Part]) -> Iterator[str]:
+def names_in(fields: Iterable[governed.Column | governed.Part | Column | Part]) -> Iterator[str]:
     for field in fields:
         yield field.name
         if field.alias:
             yield field.alias
         if field.parts:
-            yield from _names_in(field.parts)
+            yield from names_in(field.parts)
 
 
 def _phrase(name: str) -> str:

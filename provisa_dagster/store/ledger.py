@@ -19,6 +19,7 @@ from sqlalchemy.exc import IntegrityError
 
 from provisa_dagster.catalogs.protocol import Binding, Provider
 from provisa_dagster.catalogs.settings import CatalogSettings, Destination, TargetSettings
+from provisa_dagster.store.quality.schema import receipts
 from provisa_dagster.store.schema import bindings, targets
 from provisa_dagster.store.store import Store, insert_into
 
@@ -118,7 +119,7 @@ class Ledger:
         return and_(table.c.org == self._org, table.c.catalog == (catalog or self._catalog))
 
     def _drop(self, connection: Connection) -> None:
-        for table in (bindings, targets):
+        for table in (bindings, receipts, targets):
             connection.execute(delete(table).where(self._own(table)))
 
     def _claim(self, connection: Connection) -> Site | None:
@@ -129,7 +130,7 @@ class Ledger:
         before = connection.execute(select(*site_columns).where(self._own(targets))).first()
         self._drop(connection)
         if holder is not None:  # the catalog's id was changed
-            for table in (bindings, targets):
+            for table in (bindings, receipts, targets):
                 renamed = update(table).where(self._own(table, holder))
                 connection.execute(renamed.values(catalog=self._catalog))
         else:
