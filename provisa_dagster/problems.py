@@ -13,8 +13,12 @@ class Place:
 
     file: str
     line: int | None = None
+    cell: str | None = None
+    """In a workbook: `columns!C7`, or only a sheet."""
 
     def __str__(self) -> str:
+        if self.cell:
+            return f"{self.file}:{self.cell}"
         return self.file if self.line is None else f"{self.file}:{self.line}"
 
 

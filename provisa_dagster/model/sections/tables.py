@@ -65,7 +65,7 @@ class TableReader:
         columns = read_columns(entry, self.roles) if has_columns else ()
         table = self._table(entry, (source_id, schema, name), self.domains.of(entry), columns)
 
-        sql, metrics = entry.sql("view_sql"), read_view_metrics(entry, self.metrics)
+        sql, metrics = _sql(entry, "view_sql"), read_view_metrics(entry, self.metrics)
         if sql and metrics:
             entry.fail("view_metrics", "A view has view_sql or view_metrics. Remove one.")
         if sql or metrics:
@@ -83,7 +83,7 @@ class TableReader:
         table = self._table(
             entry, identity, self.domains.of(entry), read_columns(entry, self.roles)
         )
-        return replace(table, view_sql=entry.sql("sql") or entry.required("sql"))
+        return replace(table, view_sql=_sql(entry, "sql") or entry.required("sql"))
 
     def _topic(self, source_id: str, entry: Entry) -> Table:
         name = entry.text("table_name") or underscored(entry.required("id"))
@@ -137,6 +137,13 @@ class TableReader:
                 "Publish a view over it instead.",
             )
         return product_id
+
+
+def _sql(entry: Entry, name: str) -> str | None:
+    """A source of files has put each SQL file's text in its place, so one that is left is amiss."""
+    if entry.raw("view_sql_file") is not None:
+        entry.fail("view_sql_file", f"Only a model kept in files can name one. Give '{name}'.")
+    return entry.sql(name)
 
 
 def _owners(entry: Entry) -> tuple[str, ...]:

@@ -1,1 +1,1 @@
-"""Models and settings kept in YAML or JSON files."""
+"""Models and settings kept in YAML, JSON or Excel files."""

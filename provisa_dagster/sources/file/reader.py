@@ -1,4 +1,4 @@
-"""One document from a YAML or JSON file and its includes."""
+"""One document from a model's files."""
 
 from bisect import bisect_right
 from pathlib import Path
@@ -7,13 +7,15 @@ from typing import Any
 from provisa_dagster.model.collector import collector_paused
 from provisa_dagster.model.document import Document
 from provisa_dagster.problems import BadInput, KeyPath, Place, Problem
-from provisa_dagster.sources.file.tree import File, Read, Tree, read_bounded
+from provisa_dagster.sources.file.formats import File
+from provisa_dagster.sources.file.shards import Read, read_bounded
+from provisa_dagster.sources.file.tree import Tree
 
 
 def read_document(path: Path, read: Read = read_bounded) -> Document:
     """Raises `BadInput` with every problem of the files' form."""
     with collector_paused():
-        document, problems = merge(Tree(path, read, org=None))
+        document, problems = merge(Tree([path], read, org=None))
     if problems:
         raise BadInput(problems)
     return document
@@ -41,7 +43,7 @@ def merge(tree: Tree) -> tuple[Document, list[Problem]]:
                     "are merged across files. Keep it in one file."
                 )
                 problems.append(file.problem((key,), message))
-    return Document(data, tree.revision, origins.locate), problems
+    return Document(data, tree.revision.as_read(), origins.locate), problems
 
 
 class _Origins:
@@ -52,7 +54,7 @@ class _Origins:
 
     def locate(self, key: KeyPath) -> Place:
         if not key or key[0] not in self.by_key:
-            return Place(self._root.name, 1)
+            return self._root.place(())
         origins = self.by_key[key[0]]
         if len(key) == 1 or not isinstance(key[1], int):
             return origins[0][1].place(key)

@@ -1,15 +1,17 @@
-"""A model kept in a file."""
+"""A model kept in a file, a folder, or several of either."""
 
 from pathlib import Path
 from threading import RLock
 
 from provisa_dagster.model.build import build_model
 from provisa_dagster.model.collector import collector_paused
-from provisa_dagster.model.document import Document, digest
+from provisa_dagster.model.document import Document
 from provisa_dagster.model.types import Model
 from provisa_dagster.problems import BadInput
 from provisa_dagster.sources.file.reader import merge
-from provisa_dagster.sources.file.tree import Read, Tree
+from provisa_dagster.sources.file.revision import Revision
+from provisa_dagster.sources.file.shards import Read, paths_of
+from provisa_dagster.sources.file.tree import Tree
 
 
 class FileSource:
@@ -19,8 +21,7 @@ class FileSource:
         self._read = read
         self._lock = RLock()
         self._model: Model | None = None
-        self._paths: tuple[Path, ...] = ()
-        self._revision = ""
+        self._revision: Revision | None = None
 
     def load(self) -> Model:
         with self._lock, collector_paused():
@@ -39,9 +40,10 @@ class FileSource:
 
     def revision(self) -> str:
         with self._lock:
-            if digest(map(self._content, self._paths)) != self._revision:
-                self._tree(skim=True)  # The edit may have changed which files are included.
-            return self._revision
+            last = self._revision
+            if last is None or last.now() != last.as_read():
+                last = self._tree(skim=True).revision  # An edit may name other files.
+            return last.as_read()
 
     def clear_cache(self) -> None:
         self._model = None
@@ -50,12 +52,6 @@ class FileSource:
         self.clear_cache()
 
     def _tree(self, *, skim: bool) -> Tree:
-        tree = Tree(self._path, self._read, self._org, skim=skim)
-        self._paths, self._revision = tree.paths, tree.revision
+        tree = Tree(paths_of(str(self._path)), self._read, self._org, skim=skim)
+        self._revision = tree.revision
         return tree
-
-    def _content(self, path: Path) -> bytes | None:
-        try:
-            return self._read(path)
-        except OSError:
-            return None
