@@ -8,11 +8,18 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from provisa_dagster.catalogs.settings import Engine
+from provisa_dagster.model.accepted import with_accepted
 from provisa_dagster.model.document import Document, digest
 from provisa_dagster.model.references import References
 from provisa_dagster.model.sections.roles import BUILT_IN_ROLES
 from provisa_dagster.model.types import Model
 from provisa_dagster.orgs.confinement import Confinement
+from provisa_dagster.orgs.decided import (
+    decided_revision,
+    decision_notices,
+    decisions_of,
+    with_locks,
+)
 from provisa_dagster.orgs.model import source_of, with_members_of
 from provisa_dagster.orgs.org import Org
 from provisa_dagster.orgs.permission import why_not_export
@@ -37,13 +44,14 @@ SETTINGS_KEYS = ("catalogs", "metadata_export", "members", "connections")
 @dataclass(frozen=True)
 class Effective:
     model: Model
+    """With what stewards accepted from catalogs laid over it."""
     settings: OrgSettings
     revision: str
-    """Of the model and the settings together."""
+    """Of the model, the settings and the stewards' decisions together."""
     refusal: str | None
     """Why the org may not export, if it may not."""
     hidden: tuple[Notice, ...] = ()
-    """Each value of a file that something saved through the API hides."""
+    """Each value of a file that something in the store hides, and each stored one left unused."""
 
     @property
     def org(self) -> str:
@@ -91,9 +99,7 @@ class OrgLoader:
             except BadInput as error:
                 raise BadInput([*error.problems, *self._settings_problems(error)]) from None
             overlay, saved = self._settings_file(), read_saved(model.org)
-            revision = _revision(
-                model.revision, overlay.revision if overlay else None, saved.revision
-            )
+            revision = _revision_of(model, overlay, saved)
             loaded = self._loaded
             if loaded is None or (loaded.revision, self._serial) != (revision, saved.serial):
                 loaded = _effective(self.org, model, overlay, saved)
@@ -101,7 +107,7 @@ class OrgLoader:
             return loaded
 
     def model(self) -> Model:
-        """It loads even when the settings do not."""
+        """As written, with nothing laid over it. It loads even when the settings do not."""
         return self._source.load()
 
     def layers(self) -> Layers:
@@ -116,10 +122,11 @@ class OrgLoader:
     def revision(self) -> str:
         """What `load().revision` would be. It is cheap, and works for an org that is broken."""
         settings = self._settings_source.revision() if self._settings_source else None
-        saved = None
+        saved = decided = None
         with suppress(BadInput):
-            saved = read_saved(self.org.id or self.model().org).revision
-        return _revision(self._source.revision(), settings, saved)
+            name = self.org.id or self.model().org
+            saved, decided = read_saved(name).revision, decided_revision(name)
+        return _revision(self._source.revision(), settings, saved, decided)
 
     def _settings_file(self) -> Document | None:
         if self.org.settings is None:
@@ -149,8 +156,13 @@ def _revision(model: str, *settings: str | None) -> str:
     return digest(parts) if len(parts) > 1 else model
 
 
+def _revision_of(model: Model, overlay: Document | None, saved: Saved) -> str:
+    settings = overlay.revision if overlay else None
+    return _revision(model.revision, settings, saved.revision, decided_revision(model.org))
+
+
 def _effective(org: Org, model: Model, overlay: Document | None, saved: Saved) -> Effective:
-    revision = _revision(model.revision, overlay.revision if overlay else None, saved.revision)
+    revision = _revision_of(model, overlay, saved)
     layers = Layers(overlaid(model.settings, overlay), saved)
     org = with_terms(org, model.org)
     confinement = Confinement.of(org, model.org)
@@ -174,7 +186,10 @@ def _effective(org: Org, model: Model, overlay: Document | None, saved: Saved) -
     if settings.export.public_url:
         model = replace(model, public_url=settings.export.public_url)
     refusal = why_not_export(org, settings)
-    return Effective(model, settings, revision, refusal, tuple(layers.notices()))
+    decisions = decisions_of(model.org)
+    hidden = (*layers.notices(), *decision_notices(model, decisions))
+    model = with_accepted(model, decisions.values)
+    return Effective(model, with_locks(settings, decisions), revision, refusal, hidden)
 
 
 def overlaid(base: Document, overlay: Document | None) -> Document:

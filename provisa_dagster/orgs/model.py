@@ -2,10 +2,12 @@
 
 from pathlib import Path
 
+from provisa_dagster.model.accepted import with_accepted
 from provisa_dagster.model.build import AllowedVariables
 from provisa_dagster.model.document import Document
 from provisa_dagster.model.members import with_members
 from provisa_dagster.model.types import Model
+from provisa_dagster.orgs.decided import decisions_of
 from provisa_dagster.orgs.org import Org
 from provisa_dagster.orgs.terms import with_terms
 from provisa_dagster.sources.file.reader import read_document
@@ -24,6 +26,7 @@ def allowed_variables(org: Org) -> AllowedVariables:
 
 def load_model(org: Org) -> Model:
     model = source_of(org).load()
+    model = with_accepted(model, decisions_of(model.org).values)
     return with_members_of(model, read_document(Path(org.settings)) if org.settings else None)
 
 

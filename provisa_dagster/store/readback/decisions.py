@@ -56,9 +56,10 @@ def accept_values(
             where = {"id": value.id, "table_name": table, "column_name": value.column}
             said = {"field": value.field, "text": value.text, "replaces": replaces}
             connection.execute(accepted.insert().values(stamp | where | said))
-        _audit(connection, by, ACCEPT, table, catalog=catalog, values=_spelt(values))
+        if values:
+            _audit(connection, by, ACCEPT, table, catalog=catalog, values=_spelt(values))
         if lock:
-            _set_lock(connection, by, catalog, table, locked=True)
+            _set_lock(connection, replace(by, detail={}), catalog, table, locked=True)
 
     store.run(write)
 
@@ -106,7 +107,7 @@ def _move_serial(connection: Connection, org: str) -> None:
 
 
 def _audit(connection: Connection, by: Act, action: str, table: str, **detail: object) -> None:
-    insert_act(connection, replace(by, action=action, subject=table, detail=detail))
+    insert_act(connection, replace(by, action=action, subject=table, detail=detail | by.detail))
 
 
 def _spelt(values: Collection[Value]) -> list[str]:
