@@ -1,0 +1,128 @@
+"""Tests a connection, extracts from it, and saves what was found."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from provisa_dagster.catalogs.protocol import Health, Reach
+from provisa_dagster.connectors.found import Extraction
+from provisa_dagster.connectors.protocol import Connector
+from provisa_dagster.harvest.drift import Change, changes_between, tally
+from provisa_dagster.harvest.inventory import brought_up_to_date
+from provisa_dagster.harvest.unread import carried_over, spelt
+from provisa_dagster.orgs.connection import Connection
+from provisa_dagster.orgs.effective import Effective
+from provisa_dagster.problems import BadInput, Notice, nearest
+from provisa_dagster.publish.faults import describe_fault
+from provisa_dagster.store.harvest.snapshots import Harvested, Head, Snapshots
+from provisa_dagster.store.store import Store
+from provisa_dagster.transport.failures import CatalogError, Refused
+from provisa_dagster.transport.halt import checkpoint
+
+_CAUSES_SHOWN = 3
+_LARGEST_NUMBER = 2**31 - 1
+
+
+@dataclass(frozen=True, slots=True)
+class Taken:
+    head: Head
+    extraction: Extraction
+    """As saved, with what could not be read carried over."""
+    changes: list[Change]
+    """Since the snapshot before it."""
+
+
+def connection_named(effective: Effective, name: str | None) -> Connection:
+    """None stands for the org's only one."""
+    known = effective.settings.connections
+    if name is None and len(known) == 1:
+        return next(iter(known.values()))
+    if name in known:
+        return known[name]
+    if not known:
+        raise BadInput(f"the org '{effective.org}' has no connection; add one under `connections`")
+    listed = f" It has: {', '.join(known)}."
+    if name is None:
+        raise BadInput(f"name one of the org's connections with --connection.{listed}")
+    hint = nearest(name, known) or listed
+    raise BadInput(f"the org '{effective.org}' has no connection '{name}'.{hint}")
+
+
+def health_of(connection: Connection) -> Health:
+    try:
+        with connection.connect() as connector:
+            return connector.check()
+    except BadInput as error:
+        reasons = (f"{e.key[-1]}: {e.message}" if e.key else e.message for e in error.problems)
+        return Health(Reach.UNPREPARED, "; ".join(reasons))
+    except CatalogError as error:
+        return Health.failed(error, "source")
+    except Exception as error:  # a driver's own message may hold a secret
+        return Health(Reach.UNREACHABLE, describe_fault(error))
+
+
+def extract(connector: Connector) -> Extraction:
+    """Raises `Refused` for an empty one, which far more often means missing rights than no data."""
+    found = connector.extract()
+    if not found.tables:
+        causes = [f"{spelt(part)}: {part.message}" for part in found.unreadable[:_CAUSES_SHOWN]]
+        remedy = "; ".join(causes) or "check the address, the filters and the user's rights"
+        raise Refused(f"no table was found, so nothing is saved; {remedy}")
+    return found
+
+
+def take_snapshot(
+    store: Store,
+    org: str,
+    connection: Connection,
+    *,
+    name: str | None = None,
+    run_id: str | None = None,
+) -> Taken:
+    """Raises `CatalogError` or `BadInput`, and has then saved nothing."""
+    with connection.connect() as connector:
+        fresh = extract(connector)
+    return save_snapshot(Snapshots(store, org, connection.id), fresh, name=name, run_id=run_id)
+
+
+def save_snapshot(
+    snapshots: Snapshots, fresh: Extraction, *, name: str | None = None, run_id: str | None = None
+) -> Taken:
+    while True:  # each further turn means that another extraction was saved meanwhile
+        last = snapshots.read()
+        before, number = (last.extraction, last.head.number + 1) if last else (Extraction(()), 1)
+        whole = carried_over(before, fresh)
+        changes = changes_between(before, whole)
+        stored = snapshots.histories() if changes else {}
+        at = datetime.now(UTC)
+        histories = brought_up_to_date(stored, before, whole, number, at) if changes else {}
+        counts = counts_of(whole) | tally(changes)
+        checkpoint()
+        if head := snapshots.add(number, whole, counts, histories, name=name, run_id=run_id):
+            return Taken(head, whole, changes)
+
+
+def counts_of(extraction: Extraction) -> dict[str, int]:
+    tables = extraction.tables
+    return {
+        "schemas": len({(table.relation.database, table.relation.schema) for table in tables}),
+        "tables": len(tables),
+        "columns": sum(len(table.columns) for table in tables),
+        "documented_tables": sum(bool(table.comment) for table in tables),
+        "documented_columns": sum(bool(c.comment) for table in tables for c in table.columns),
+        "unreadable": len(extraction.unreadable),
+    }
+
+
+def notices_of(extraction: Extraction, subject: str) -> list[Notice]:
+    unread = [Notice(spelt(part), f"not read: {part.message}") for part in extraction.unreadable]
+    return unread + [Notice(subject, warning) for warning in extraction.warnings]
+
+
+def saved_snapshot(snapshots: Snapshots, number: int | None = None) -> Harvested:
+    """By default, the latest. Raises `BadInput`."""
+    if abs(number or 0) <= _LARGEST_NUMBER and (found := snapshots.read(number)):
+        return found
+    whose = f"the connection '{snapshots.connection}'"
+    for latest in snapshots.heads(1):
+        raise BadInput(f"{whose} has no snapshot {number}; its latest is {latest.number}")
+    raise BadInput(f"{whose} has no snapshot yet; extract from it first")

@@ -1,0 +1,40 @@
+"""What could not be read is not gone, so the last that was known of it is carried over. Pure."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from provisa_dagster.connectors.found import Extraction, Relation, Unreadable
+
+
+def is_unread(relation: Relation, parts: Iterable[Unreadable]) -> bool:
+    return any(
+        part.database in (None, relation.database)
+        and part.schema in (None, relation.schema)
+        and part.name in (None, relation.name)
+        for part in parts
+    )
+
+
+def spelt(part: Unreadable) -> str:
+    return ".".join(filter(None, (part.database, part.schema, part.name))) or "the source"
+
+
+def carried_over(stored: Extraction, fresh: Extraction) -> Extraction:
+    """A table that was partly read gives way to the stored one."""
+    known = {table.relation: table for table in stored.tables}
+    kept = {name: table for name, table in known.items() if is_unread(name, fresh.unreadable)}
+    tables = {
+        table.relation: replace(table, keys=known[table.relation].keys)
+        if table.keys is None and table.relation in known
+        else table
+        for table in fresh.tables
+    }
+    flows = (flow for flow in stored.lineage if flow.source in kept or flow.target in kept)
+    tested = {test.id for test in fresh.tests}
+    tests = (test for test in stored.tests if test.relation in kept and test.id not in tested)
+    return replace(
+        fresh,
+        tables=tuple(sorted((tables | kept).values(), key=lambda table: table.relation)),
+        lineage=tuple(dict.fromkeys((*fresh.lineage, *flows))),
+        tests=(*fresh.tests, *tests),
+    )
