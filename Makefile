@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+AZURITE := .venv/node_modules/.bin/azurite-blob
 
 .PHONY: demo serve test test-live lint format bench lock
 
@@ -19,7 +20,7 @@ serve: $(INSTALLED)  ## Keep the example's catalogs current, with Dagster's UI
 test: $(INSTALLED)  ## Every test that needs only Python
 	$(BIN)/pytest -q -n auto
 
-test-live: $(INSTALLED)  ## The tests that need real catalogs, Postgres or a browser
+test-live: $(INSTALLED) $(AZURITE)  ## The tests that need real catalogs, Postgres or a browser
 	$(BIN)/pytest -q -m live
 
 lint: $(INSTALLED)
@@ -38,6 +39,9 @@ bench: $(INSTALLED)
 lock:  ## Needs uv
 	uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate \
 		pyproject.toml -o requirements.lock
+
+$(AZURITE): | $(INSTALLED)
+	npm install --prefix .venv --silent --no-audit --no-fund --ignore-scripts azurite@3.35.0
 
 $(INSTALLED): pyproject.toml requirements.lock tests/vendor-models.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.11")'

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, model_validator
 
-from provisa_dagster.catalogs.settings import CatalogSettings, LocalPath
+from provisa_dagster.catalogs.settings import CatalogSettings, LocalPath, Settings
 from provisa_dagster.transport.credential import Credential
 from provisa_dagster.transport.signin import SignIn, basic, bearer
 
@@ -30,7 +30,12 @@ def _base_url(text: str) -> str:
 Endpoint = Annotated[str, AfterValidator(_base_url)]
 
 
-class NetworkSettings(CatalogSettings):
+class HttpSettings(Settings):
+    """To be mixed into settings that have a time limit."""
+
+    if TYPE_CHECKING:
+        timeout_seconds: float = 0
+
     ca_bundle: LocalPath | None = None
     """A PEM file of the authorities to trust, in place of the system's."""
     proxy: Credential | None = None
@@ -45,12 +50,16 @@ class NetworkSettings(CatalogSettings):
             base_url,
             sign_in=sign_in,
             timeout_seconds=self.timeout_seconds,
-            connections=self.connections,
             retries=self.retries,
             ca_bundle=self.ca_bundle,
             proxy=self.proxy.reveal() if self.proxy else None,
             **options,
         )
+
+
+class NetworkSettings(HttpSettings, CatalogSettings):
+    def open_http(self, base_url: str, sign_in: SignIn | None, **options: Any) -> "Http":
+        return super().open_http(base_url, sign_in, connections=self.connections, **options)
 
 
 class TokenSettings(NetworkSettings):

@@ -122,10 +122,10 @@ class Health:
         return self.reach is Reach.OK
 
     @classmethod
-    def failed(cls, error: CatalogError) -> "Health":
+    def failed(cls, error: CatalogError, what: str = "catalog") -> "Health":
         if isinstance(error, Unauthorized) or error.status == 403:
-            return cls(Reach.UNAUTHORIZED, f"the catalog refused the credential ({error})")
-        return cls(Reach.UNREACHABLE, f"cannot reach the catalog at its address ({error})")
+            return cls(Reach.UNAUTHORIZED, f"the {what} refused the credential ({error})")
+        return cls(Reach.UNREACHABLE, f"cannot reach the {what} at its address ({error})")
 
 
 @dataclass(frozen=True, slots=True)

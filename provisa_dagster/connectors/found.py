@@ -105,3 +105,5 @@ class Extraction:
     tests: tuple[FoundTest, ...] = ()
     unreadable: tuple[Unreadable, ...] = ()
     warnings: tuple[str, ...] = ()
+    source_type: str | None = None
+    """In place of the connector's, where only the source can tell."""

@@ -59,9 +59,11 @@ class Connection:
 def read_connections(reader: Reader) -> dict[str, Connection]:
     """By id. What is wrong with them goes to the reader's problems."""
     connections: dict[str, Connection | None] = {}
-    for key, written in reader.entries((CONNECTIONS,), reader.document.data.get(CONNECTIONS)):
+    entries = reader.entries((CONNECTIONS,), reader.document.data.get(CONNECTIONS))
+    # One that shares a service principal is read after its owner.
+    for key, written in sorted(entries, key=lambda entry: bool(entry[1].get("principal_of"))):
         name = reader.text((*key, "id"), written.get("id"))
-        connection = _connection(reader, key, written | {"id": name or "unnamed"})
+        connection = _connection(reader, key, written | {"id": name or "unnamed"}, connections)
         if name in connections:
             reader.fault((*key, "id"), f"two connections have the id '{name}'; rename one")
         elif name is not None:
@@ -69,7 +71,10 @@ def read_connections(reader: Reader) -> dict[str, Connection]:
     return {name: each for name, each in connections.items() if each}
 
 
-def _connection(reader: Reader, key: KeyPath, written: dict[str, Any]) -> Connection | None:
+def _connection(
+    reader: Reader, key: KeyPath, written: dict[str, Any], others: dict[str, Connection | None]
+) -> Connection | None:
+    from provisa_dagster.connectors.azure.settings import StorageSettings
     from provisa_dagster.connectors.registry import CONNECTOR_NAMES, connector_type
 
     kind = reader.text((*key, "kind"), written.get("kind"))
@@ -86,6 +91,11 @@ def _connection(reader: Reader, key: KeyPath, written: dict[str, Any]) -> Connec
         return None
     guard = guard_for(reader, settings, untrusted_keys(reader, key, settings, "kind"))
     try:
+        if isinstance(settings, StorageSettings) and settings.principal_of:
+            owner = others.get(settings.principal_of)
+            settings = settings.sharing(owner and owner.settings)
+            if owner:
+                unset, guard = [*unset, *owner.unset], guard or owner.guard
         return Connection(settings, connector_type(kind)(settings), tuple(unset), guard)
     except ValueError as refusal:
         reader.fault(key, str(refusal))

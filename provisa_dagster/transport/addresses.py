@@ -11,6 +11,8 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from typing import Any
 from urllib.parse import urlsplit
 
+from provisa_dagster.transport.failures import Unavailable
+
 _REFUSAL = (
     "is a loopback, private or link-local address, which this service does not connect to; "
     "use the catalog's public address, or ask the operator to allow this one"
@@ -55,6 +57,17 @@ class AddressGuard:
             yield
         finally:
             _in_force.reset(token)
+
+
+def admitted_address(host: str) -> str | None:
+    """For a native driver, whose sockets are not watched. None when no guard is in force."""
+    if (guard := _in_force.get()) is None:
+        return None
+    if not (addresses := _resolved(host)):
+        raise Unavailable(f"cannot look up {host}")
+    if not guard.permits(addresses):
+        raise Unavailable(f"{host} {_REFUSAL}")
+    return min(addresses, key=lambda address: ip_address(address).version)
 
 
 def host_of(url: str) -> str:

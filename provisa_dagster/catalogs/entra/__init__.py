@@ -1,1 +1,1 @@
-"""Signing in to Microsoft Entra, for the providers that reach Purview."""
+"""Signing in to Microsoft Entra, to reach Purview or Azure Storage."""

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, field_validator
 
-from provisa_dagster.catalogs.http_settings import Endpoint, NetworkSettings
+from provisa_dagster.catalogs.http_settings import Endpoint, HttpSettings, NetworkSettings
 from provisa_dagster.transport.addresses import host_of, is_loopback
 from provisa_dagster.transport.credential import Credential
 
@@ -19,7 +19,7 @@ def _guid(text: str) -> str:
 Guid = Annotated[str, AfterValidator(_guid)]
 
 
-class EntraSettings(NetworkSettings):
+class EntraApp(HttpSettings):
     entra_tenant_id: Guid | None = None
     """The app registration's directory (tenant) ID."""
     entra_client_id: Guid | None = None
@@ -28,8 +28,6 @@ class EntraSettings(NetworkSettings):
     """The value of one of its client secrets."""
     entra_authority: Endpoint = "https://login.microsoftonline.com"
     """Where to sign in, without the tenant. A sovereign cloud has its own."""
-    entra_scope: str = "https://purview.azure.net/.default"
-    """What the token for Purview is asked for. A sovereign cloud has its own."""
 
     @field_validator("entra_authority")
     @classmethod
@@ -40,7 +38,12 @@ class EntraSettings(NetworkSettings):
             raise ValueError("must start with https://, since it is sent the client secret")
         return authority
 
-    def require_entra(self) -> None:
+    def require_entra(self, who: str = "auth_mode entra") -> None:
         needed = ("entra_tenant_id", "entra_client_id", "entra_client_secret")
         if missing := [f"`{key}`" for key in needed if getattr(self, key) is None]:
-            raise ValueError(f"auth_mode entra needs {', '.join(missing)}")
+            raise ValueError(f"{who} needs {', '.join(missing)}")
+
+
+class EntraSettings(EntraApp, NetworkSettings):
+    entra_scope: str = "https://purview.azure.net/.default"
+    """What the token for Purview is asked for. A sovereign cloud has its own."""

@@ -1,6 +1,6 @@
 """Trades a client secret for access tokens, through msal and our own HTTP client."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import httpx
 from msal import ConfidentialClientApplication  # type: ignore[import-untyped]
 
-from provisa_dagster.catalogs.entra.settings import EntraSettings
+from provisa_dagster.catalogs.entra.settings import EntraApp
 from provisa_dagster.transport.failures import Refused, Unauthorized, Unavailable
 from provisa_dagster.transport.http import Http, read_json
 from provisa_dagster.transport.signin import RenewedSignIn
@@ -18,16 +18,24 @@ _NOT_ENTRA = "the answer is not Entra's; check `entra_authority`"
 
 
 @contextmanager
-def signed_in(settings: EntraSettings, base_url: str, scope: str) -> Iterator[Http]:
+def signed_in(settings: EntraApp, base_url: str, scope: str) -> Iterator[Http]:
     """A client for `base_url`. It signs in at its first request, and again when a token expires."""
+    with (
+        tokens(settings, scope) as fetch,
+        settings.open_http(base_url, RenewedSignIn(fetch)) as http,
+    ):
+        yield http
+
+
+@contextmanager
+def tokens(settings: EntraApp, scope: str) -> Iterator[Callable[[], str]]:
+    """A function that signs in anew each time it is called."""
     secret = settings.entra_client_secret.reveal() if settings.entra_client_secret else ""
     with settings.open_http(settings.entra_authority, None) as authority:
-        sign_in = RenewedSignIn(partial(_token, settings, secret, scope, _Relay(authority)))
-        with settings.open_http(base_url, sign_in) as http:
-            yield http
+        yield partial(_token, settings, secret, scope, _Relay(authority))
 
 
-def _token(settings: EntraSettings, secret: str, scope: str, relay: "_Relay") -> str:
+def _token(settings: EntraApp, secret: str, scope: str, relay: "_Relay") -> str:
     if not secret:
         raise Unauthorized("`entra_client_secret` is empty")
     host = urlsplit(settings.entra_authority).netloc

@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager
 from types import SimpleNamespace
 from typing import Any
 
-from provisa_dagster.catalogs.unity_catalog.settings import UnitySettings
+from provisa_dagster.catalogs.unity_catalog.settings import WorkspaceSettings
 from provisa_dagster.catalogs.warehouse.engine_url import EngineUrl
 from provisa_dagster.transport.failures import Unauthorized, Unavailable
 from provisa_dagster.transport.http import Http, read_json, reason_in
@@ -22,20 +22,14 @@ _RENEW_AFTER_LIFE = 0.9
 
 
 @contextmanager
-def connected(url: EngineUrl, settings: UnitySettings) -> Iterator[Http]:
-    origin = origin_of(url)
+def connected(origin: str, token: str | None, settings: WorkspaceSettings) -> Iterator[Http]:
     with ExitStack() as stack:
         sign_in: SignIn
         if settings.client_id and settings.client_secret:
             client = basic(settings.client_id, settings.client_secret.reveal())
             sign_in = _ServicePrincipal(stack.enter_context(settings.open_http(origin, client)))
-        elif url.password:
-            sign_in = bearer(url.password)
         else:
-            raise Unauthorized(
-                "none is set; put a token into `federation_engine_url`, as in databricks://token:"
-                "<token>@<host>, or set `client_id` and `client_secret` on the catalog"
-            )
+            sign_in = bearer(token or "")
         yield stack.enter_context(settings.open_http(origin, sign_in))
 
 
@@ -65,7 +59,7 @@ class Carrier:
         response = self._http.request(method, path, params=query, json=body, headers=headers)
         answer = read_json(response)
         if not isinstance(answer, dict):
-            raise Unavailable(f"{path} did not answer as Databricks does; check the engine's host")
+            raise Unavailable(f"{path} did not answer as Databricks does; check the host")
         return answer
 
 

@@ -11,7 +11,7 @@ from databricks.sdk.service.sql import (
 
 from provisa_dagster.catalogs.polling import StillRunning, follow
 from provisa_dagster.catalogs.unity_catalog.connection import Carrier
-from provisa_dagster.catalogs.unity_catalog.settings import UnitySettings
+from provisa_dagster.catalogs.unity_catalog.settings import WorkspaceSettings
 from provisa_dagster.transport.credential import scrub
 from provisa_dagster.transport.failures import CatalogError, Halted, Refused, Unavailable
 from provisa_dagster.transport.halt import halting_when
@@ -24,7 +24,7 @@ _UNDER_WAY = (StatementState.PENDING, StatementState.RUNNING)
 
 
 class Execution:
-    def __init__(self, http: Http, warehouse: str, settings: UnitySettings) -> None:
+    def __init__(self, http: Http, warehouse: str, settings: WorkspaceSettings) -> None:
         self._api = StatementExecutionAPI(Carrier(http))  # type: ignore[no-untyped-call]
         self._warehouse = warehouse
         self._seconds = settings.statement_timeout_seconds

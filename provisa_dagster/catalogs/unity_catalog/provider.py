@@ -14,7 +14,7 @@ from provisa_dagster.catalogs.unity_catalog.settings import UnitySettings, Unity
 from provisa_dagster.catalogs.warehouse.engine_url import UNSET, locate, reveal
 from provisa_dagster.catalogs.warehouse.landed import ADDRESS_SUFFIX
 from provisa_dagster.snapshot.types import Snapshot
-from provisa_dagster.transport.failures import Unavailable
+from provisa_dagster.transport.failures import Unauthorized, Unavailable
 
 if TYPE_CHECKING:
     from provisa_dagster.catalogs.unity_catalog.workspace import Workspace
@@ -50,11 +50,16 @@ class _Engine:
         url, settings = reveal(self._destination.engine, self._url), self._destination.catalog
         if not self._warehouse:
             raise Unavailable(_NEEDS_A_WAREHOUSE)
+        if not (url.password or settings.client_id):
+            raise Unauthorized(
+                "none is set; put a token into `federation_engine_url`, as in databricks://token:"
+                "<token>@<host>, or set `client_id` and `client_secret` on the catalog"
+            )
         # Imported here, so that planning does not pay for the SDK.
-        from provisa_dagster.catalogs.unity_catalog.connection import connected
+        from provisa_dagster.catalogs.unity_catalog.connection import connected, origin_of
         from provisa_dagster.catalogs.unity_catalog.workspace import Workspace
 
-        with connected(url, settings) as http:
+        with connected(origin_of(url), url.password, settings) as http:
             yield Workspace(http, self._warehouse[1], self.home.catalog, settings)
 
 

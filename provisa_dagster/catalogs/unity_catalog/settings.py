@@ -4,14 +4,14 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from provisa_dagster.catalogs.http_settings import NetworkSettings
+from provisa_dagster.catalogs.http_settings import HttpSettings, NetworkSettings
 from provisa_dagster.catalogs.warehouse.settings import WarehouseCatalog, WarehouseTarget
 from provisa_dagster.transport.credential import Credential
 
 
-class UnitySettings(WarehouseCatalog, NetworkSettings):
+class WorkspaceSettings(HttpSettings):
     client_id: str | None = None
-    """A service principal that signs in with OAuth, in place of the engine URL's token."""
+    """A service principal that signs in with OAuth, in place of a token."""
     client_secret: Credential | None = None
     statement_timeout_seconds: float = Field(default=600, gt=0, le=3600)
     """How long one statement may take, including the wait for the SQL warehouse to start."""
@@ -21,6 +21,10 @@ class UnitySettings(WarehouseCatalog, NetworkSettings):
         if bool(self.client_id) != bool(self.client_secret):
             raise ValueError("`client_id` and `client_secret` go together; set both or neither")
         return self
+
+
+class UnitySettings(WarehouseCatalog, NetworkSettings, WorkspaceSettings):
+    pass
 
 
 class UnityTarget(WarehouseTarget):

@@ -42,6 +42,9 @@ class EntraRoutes:
         token["uses"] += 1
         return token["lasts"] or token["uses"] <= self.token_uses
 
+    def new_token(self, scope):
+        return f"token-{uuid.uuid4().hex}"
+
     def secrets(self):
         return [self.secret, *self.tokens]
 
@@ -63,7 +66,7 @@ class EntraRoutes:
             return _denied(400, "AADSTS700016: The application was not found in the directory.")
         if form.get("client_secret") != self.secret:
             return _denied(401, "AADSTS7000215: Invalid client secret provided.")
-        token = f"token-{uuid.uuid4().hex}"
+        token = self.new_token(form["scope"])
         lasts = request.headers["User-Agent"] == OBSERVER
         self.tokens[token] = {"scope": form["scope"], "uses": 0, "lasts": lasts}
         return {"access_token": token, "token_type": "Bearer", "expires_in": 3599}

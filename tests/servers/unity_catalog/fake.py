@@ -18,7 +18,7 @@ WAREHOUSE = "a1b2c3d4e5f60718"
 CATALOG = "main"
 CLIENT = {"client_id": "catalog-publisher", "client_secret": "client-secret-52be"}
 _PAGE = 50
-_QUERY = re.compile(rb'"statement": ?"SELECT')
+_QUERY = re.compile(rb'"statement": ?"(\\n| )*SELECT')
 _ERROR_CODES = {401: "UNAUTHENTICATED", 403: "PERMISSION_DENIED", 404: "NOT_FOUND"}
 
 
@@ -114,11 +114,14 @@ class FakeDatabricks(FakeServer):
             answer["result"] = self._chunk(request, statement, "0")
         return answer
 
+    def execute(self, sql):
+        return execute(self.state, sql)
+
     def _run(self, execution):
         try:
             if execution["refused"]:
                 raise SqlError("PERMISSION_DENIED", REFUSED)
-            execution["result"] = execute(self.state, execution["sql"])
+            execution["result"] = self.execute(execution["sql"])
             execution["status"] = {"state": "SUCCEEDED"}
         except SqlError as error:
             failure = {"error_code": "BAD_REQUEST", "message": str(error)}

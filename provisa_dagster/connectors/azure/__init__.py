@@ -1,0 +1,1 @@
+"""Azure Storage, where Delta tables and dbt artifacts may be kept."""

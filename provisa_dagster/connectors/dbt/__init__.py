@@ -1,0 +1,1 @@
+"""The artifacts that a dbt run leaves. dbt itself is never run."""

@@ -1,0 +1,1 @@
+"""Delta tables in a folder or in Azure Data Lake Storage."""

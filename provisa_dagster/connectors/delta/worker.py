@@ -1,0 +1,122 @@
+"""Runs deltalake in a process of its own.
+
+Its native code cannot be interrupted, and takes credentials from the environment. A process can
+be ended at a time limit, and given an empty environment.
+"""
+
+import json
+import multiprocessing
+import os
+import re
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from multiprocessing.pool import Pool
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from provisa_dagster.transport.credential import scrub
+from provisa_dagster.transport.failures import Refused
+from provisa_dagster.transport.halt import checkpoint
+
+T = TypeVar("T")
+_NAP_SECONDS = 0.2
+_LONGEST_REASON = 400
+# What goes wrong before any row is read, and so cannot quote one.
+_OF_THE_QUERY = re.compile(r"(Schema error|SQL error|Error during planning):.*")
+
+
+@dataclass(frozen=True, slots=True)
+class Address:
+    uri: str
+    options: Mapping[str, str] = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Description:
+    id: str
+    comment: str | None
+    fields: list[dict[str, Any]]
+
+
+class Worker:
+    def __init__(self, seconds: float, ca_bundle: Path | None) -> None:
+        self._seconds, self._ca_bundle = seconds, ca_bundle
+        self._pool: Pool | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._pool:
+            self._pool.terminate()
+            self._pool = None
+
+    def describe(self, address: Address) -> Description:
+        return self._call(_describe, address)
+
+    def rows(self, sql: str, tables: Mapping[str, Address]) -> list[tuple[Any, ...]]:
+        return self._call(_rows, sql, tables)
+
+    def _call(self, function: Callable[..., T], *arguments: object) -> T:
+        checkpoint()
+        if self._pool is None:
+            self._pool = multiprocessing.get_context("spawn").Pool(1)
+            self._pool.apply(_prepare, (self._ca_bundle,))
+        result = self._pool.apply_async(function, arguments)
+        deadline = time.monotonic() + self._seconds
+        while not result.ready():
+            checkpoint()
+            if time.monotonic() > deadline:
+                self.__exit__()
+                raise Refused(f"it took over {self._seconds:g} seconds; raise `timeout_seconds`")
+            result.wait(_NAP_SECONDS)
+        try:
+            return result.get()
+        except Refused as error:
+            # Only this process knows the secrets.
+            raise Refused(scrub(str(error))[:_LONGEST_REASON]) from None
+
+
+def _prepare(ca_bundle: Path | None) -> None:
+    os.environ.clear()
+    if ca_bundle:
+        os.environ["SSL_CERT_FILE"] = str(ca_bundle)
+    import deltalake  # noqa: F401  (so that no query's time is spent on it)
+
+
+def _open(address: Address) -> Any:
+    from deltalake import DeltaTable
+
+    try:
+        return DeltaTable(address.uri, storage_options=dict(address.options))
+    except Exception as error:
+        # The log holds each file's least and greatest values, and a parser may quote it.
+        is_of_the_log = re.search("json|parquet|arrow|pars", str(error), re.IGNORECASE)
+        raise Refused("its log is damaged" if is_of_the_log else _plain(error)) from None
+
+
+def _describe(address: Address) -> Description:
+    table = _open(address)
+    about = table.metadata()
+    return Description(about.id, about.description, json.loads(table.schema().to_json())["fields"])
+
+
+def _rows(sql: str, tables: Mapping[str, Address]) -> list[tuple[Any, ...]]:
+    from deltalake import QueryBuilder
+
+    opened = {name: _open(address) for name, address in tables.items()}
+    try:
+        query = QueryBuilder()
+        for name, table in opened.items():
+            query.register(name, table)
+        # Inside a query, a statement that writes does not parse.
+        answer = query.execute(f"SELECT * FROM ({sql}\n)").read_all()
+        return list(zip(*(column.to_pylist() for column in answer.columns), strict=True))
+    except Exception as error:
+        said = _OF_THE_QUERY.search(_plain(error))
+        raise Refused(said[0] if said else "the query failed while reading rows") from None
+
+
+def _plain(error: Exception) -> str:
+    return " ".join(re.sub(r"\x1b\[[\d;]*m|↳", "", str(error)).split())

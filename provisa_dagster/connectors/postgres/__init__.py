@@ -1,0 +1,1 @@
+"""PostgreSQL, read through its system catalogs."""

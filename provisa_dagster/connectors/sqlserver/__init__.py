@@ -1,0 +1,1 @@
+"""Azure SQL, SQL Server and Fabric warehouses, read through their catalog views."""
