@@ -11,7 +11,7 @@ from typing import Any
 from provisa_dagster.orgs.export import ExportSettings
 from provisa_dagster.orgs.fields import credential_keys, path_keys, settings_of, steers
 from provisa_dagster.orgs.overlay import Entry, Overlay, SavedEntry, same
-from provisa_dagster.orgs.saved import EXPORT, SAVED, Layers, Saved
+from provisa_dagster.orgs.saved import EXPORT, SAVED, Layers, Saved, SavedSecret
 from provisa_dagster.orgs.sections import Section
 from provisa_dagster.orgs.shown import SET_SUFFIX
 from provisa_dagster.problems import BadInput, KeyPath, Problem, nearest
@@ -68,10 +68,16 @@ def with_entry_reset(layers: Layers, section: Section, name: str) -> Saved:
 
 def with_export(layers: Layers, request: Mapping[str, Any]) -> Saved:
     export = dict(layers.saved.export)
+    secret = credential_keys(ExportSettings)
     for key, value in request.items():
+        if key in (f"{each}{SET_SUFFIX}" for each in secret):
+            continue
         if key not in ExportSettings.model_fields:
             raise BadInput([_unknown((EXPORT, key), list(ExportSettings.model_fields))])
-        _set(export, layers.file_export, key, value, follows_file=False)
+        if key in secret and value:
+            export[key] = SavedSecret(secrets.token_hex(8), entered=str(value))
+        else:
+            _set(export, layers.file_export, key, value, follows_file=False)
     for index, target in enumerate(request.get("targets") or ()):
         provider = layers.catalogs.get(target.get("catalog"), {}).get("provider")
         for key in target.keys() & credential_keys(settings_of(provider)[1]):

@@ -65,6 +65,10 @@ class Webhook:
     guard: AddressGuard | None
     """Where it may connect, if a hosted org chose the URL."""
 
+    def refusal(self) -> str | None:
+        """It looks the name up."""
+        return self.guard and self.guard.refusal(self.url.with_unset_as(""))
+
 
 Cron = Annotated[str, AfterValidator(_cron)]
 TimeZone = Annotated[str, AfterValidator(_time_zone)]

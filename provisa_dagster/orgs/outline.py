@@ -1,6 +1,6 @@
 """The little that Dagster's definitions and the sensor need to know of an org."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
@@ -30,6 +30,8 @@ class Outline:
     """The last that the sensor made a change record of."""
     entry: dict[str, Any] | None = field(default=None, compare=False)
     """Its entry in the orgs file at that time."""
+    pushing: Sequence[str] = field(default=(), compare=False)
+    """The catalogs that take its quality results."""
 
 
 def outline_of(org: str, loader: OrgLoader, last: Outline | None = None) -> Outline:
@@ -50,6 +52,7 @@ def outline_of(org: str, loader: OrgLoader, last: Outline | None = None) -> Outl
         None if effective.refusal else export.reconcile_cron,
         export.reconcile_timezone,
         effective.refusal,
+        pushing=[name for name, target in targets.items() if target.pushes_quality],
     )
 
 

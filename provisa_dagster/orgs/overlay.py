@@ -142,7 +142,7 @@ class Overlay:
         if address != self.address_of(base) or any(map(steers, saved.sealed | saved.entered)):
             entry |= dict.fromkeys(entry.keys() & self.secret_keys(entry), self._refusing)
         opened: dict[str, Callable[[], str]] = {
-            key: partial(_unsealed, sealed) if address == saved.sealed_for else self._refusing
+            key: partial(unsealed, sealed) if address == saved.sealed_for else self._refusing
             for key, sealed in saved.sealed.items()
         }
         return entry | opened | saved.entered
@@ -186,7 +186,7 @@ def _as_text(value: object) -> object:
     return str(value).lower() if isinstance(value, bool) else str("" if value is None else value)
 
 
-def _unsealed(sealed: str) -> str:
+def unsealed(sealed: str) -> str:
     from provisa_dagster.store.sealing import unseal  # only a command that connects needs it
 
     return unseal(sealed)

@@ -1,7 +1,8 @@
 """What was saved through the API, and how it lies over the settings in files."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from provisa_dagster.model.document import Document
@@ -17,6 +18,7 @@ from provisa_dagster.orgs.overlay import (
     mappings,
     present,
     same,
+    unsealed,
 )
 from provisa_dagster.orgs.sections import CATALOGS, SECTIONS, Section
 from provisa_dagster.problems import KeyPath, Notice, Place, spell_key
@@ -24,6 +26,20 @@ from provisa_dagster.store.location import store_exists
 
 EXPORT = "metadata_export"
 SAVED = Place("the saved settings")
+
+
+@dataclass(frozen=True, slots=True)
+class SavedSecret:
+    """The value in `Saved.export` of a key that is a credential."""
+
+    stamp: str
+    """Changes when the secret does, and not when it is encrypted anew."""
+    sealed: str = ""
+    entered: str = field(default="", repr=False)
+    """Until it is sealed. It is never stored."""
+
+    def opened(self) -> str | Callable[[], str]:
+        return self.entered or partial(unsealed, self.sealed)
 
 
 @dataclass(frozen=True)
@@ -38,7 +54,13 @@ class Saved:
         def parsed(key: str) -> SavedEntries:
             return {name: e and SavedEntry(**e) for name, e in document.get(key, {}).items()}
 
-        return cls(parsed("catalogs"), document.get("export", {}), serial, parsed("connections"))
+        secrets = {key: SavedSecret(**each) for key, each in document.get("secrets", {}).items()}
+        export = document.get("export", {}) | secrets
+        return cls(parsed("catalogs"), export, serial, parsed("connections"))
+
+    @property
+    def secrets(self) -> dict[str, SavedSecret]:
+        return {key: each for key, each in self.export.items() if isinstance(each, SavedSecret)}
 
     def of(self, section: Section) -> SavedEntries:
         return self.catalogs if section is CATALOGS else self.connections
@@ -49,10 +71,12 @@ class Saved:
         return replace(self, connections=entries)
 
     def document(self, *without: str) -> dict[str, Any]:
-        def stored(entry: SavedEntry) -> Entry:
+        def stored(entry: SavedEntry | SavedSecret) -> Entry:
             return {k: v for k, v in asdict(entry).items() if k not in ("entered", *without)}
 
-        return {"export": self.export} | {
+        secrets = {key: stored(each) for key, each in self.secrets.items()}
+        export = {key: value for key, value in self.export.items() if key not in secrets}
+        return {"export": export, "secrets": secrets} | {
             section.key: {name: each and stored(each) for name, each in self.of(section).items()}
             for section in SECTIONS
         }
@@ -91,7 +115,8 @@ class Layers:
 
     @property
     def export(self) -> Entry:
-        return present(self.file_export | self.saved.export)
+        opened = {key: each.opened() for key, each in self.saved.secrets.items()}
+        return present(self.file_export | self.saved.export | opened)
 
     def document(self) -> Document:
         if self.saved.revision is None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from provisa_dagster.orgs.effective import Effective, OrgLoader
 from provisa_dagster.orgs.overlay import SavedEntry
-from provisa_dagster.orgs.saved import EXPORT, SAVED, Layers, Saved
+from provisa_dagster.orgs.saved import EXPORT, SAVED, Layers, Saved, SavedSecret
 from provisa_dagster.orgs.sections import CATALOGS, SECTIONS, Section
 from provisa_dagster.orgs.shown import changes_between
 from provisa_dagster.problems import BadInput, KeyPath, Problem
@@ -31,6 +31,7 @@ def save(loader: OrgLoader, store: Store, edit: Edit, act: Act) -> Layers:
                 raise BadInput(problems) from None
         audited = replace(act, detail={"changes": changes_between(before, after)})
         sealed = _resealed(after.saved, lambda each: each.sealed | _sealed(each.entered))
+        sealed = _with_secrets(sealed, lambda each: each.sealed or seal(each.entered))
         if write_settings(store, before.saved.serial, sealed.document(), audited):
             return Layers(before.files, sealed)
 
@@ -49,6 +50,9 @@ def tried(loader: OrgLoader, layers: Layers, before: Layers) -> Effective:
         entry = settings.catalogs[name] if section is CATALOGS else settings.connections[name]
         for key, why in entry.refused_addresses().items():
             refused.append(Problem(why, SAVED, (section.key, name, key)))
+    webhook = settings.webhook if layers.saved.secrets != before.saved.secrets else None
+    if webhook and (refusal := webhook.refusal()):
+        refused.append(Problem(refusal, SAVED, (EXPORT, "webhook_url")))
     if refused:
         raise BadInput(refused)
     return effective
@@ -75,11 +79,12 @@ def _reseal(store: Store, act: Act) -> int:
     while True:
         saved = Saved.from_document(*read_settings(store, act.org))
         count = sum(len(each.sealed) for s in SECTIONS for each in saved.of(s).values() if each)
+        count += len(saved.secrets)
         try:
-            document = _resealed(saved, anew).document()
+            renewed = _with_secrets(_resealed(saved, anew), lambda each: seal(unseal(each.sealed)))
         except BadInput as error:
             raise BadInput(f"org {act.org}: {error}") from None
-        if not count or write_settings(store, saved.serial, document, act):
+        if not count or write_settings(store, saved.serial, renewed.document(), act):
             return count
 
 
@@ -95,6 +100,11 @@ def _resealed(saved: Saved, sealed: Callable[[SavedEntry], dict[str, str]]) -> S
         }
         saved = saved.having(section, entries)
     return saved
+
+
+def _with_secrets(saved: Saved, sealed: Callable[[SavedSecret], str]) -> Saved:
+    secrets = {key: SavedSecret(each.stamp, sealed(each)) for key, each in saved.secrets.items()}
+    return replace(saved, export=saved.export | secrets)
 
 
 def _not_excused(

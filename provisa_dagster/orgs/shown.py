@@ -24,7 +24,9 @@ def shown_entry(overlay: Overlay, name: str) -> Entry:
 
 
 def shown_export(layers: Layers) -> Entry:
-    defaults = {name: field.default for name, field in ExportSettings.model_fields.items()}
+    secret, fields = credential_keys(ExportSettings), ExportSettings.model_fields
+    defaults = {name: field.default for name, field in fields.items() if name not in secret}
+    flags = {f"{key}{SET_SUFFIX}": key in layers.export for key in secret}
     written = _open_part(ExportSettings, layers.export)
     listed = layers.export.get("targets")
     targets = [
@@ -32,7 +34,7 @@ def shown_export(layers: Layers) -> Entry:
         for each in (listed if isinstance(listed, list) else ())
         if isinstance(each, dict)
     ]
-    return defaults | written | {"targets": targets}
+    return defaults | written | flags | {"targets": targets}
 
 
 def provider_of(layers: Layers, catalog: object) -> str:
@@ -50,6 +52,11 @@ def entry_version(overlay: Overlay, name: str) -> str:
 def changes_between(before: Layers, after: Layers) -> list[dict[str, Any]]:
     """For the audit log."""
     changes = _changes(EXPORT, shown_export(before), shown_export(after))
+    changes += [
+        {"setting": f"{EXPORT}.{key}", "before": "set", "after": "replaced"}
+        for key, secret in after.saved.secrets.items()
+        if secret.entered and key in before.export
+    ]
     for section in SECTIONS:
         changes += _entry_changes(before.of(section), after.of(section))
     return changes

@@ -41,7 +41,11 @@ class Plan:
 
 
 def make_plan(provider: Provider, scoped: Scoped, bound: Bindings) -> Plan:
-    items, skipped = _sort_out(provider.items(scoped.snapshot))
+    return plan_of(provider.items(scoped.snapshot), scoped, bound)
+
+
+def plan_of(listed: Iterable[Item | Skipped], scoped: Scoped, bound: Bindings) -> Plan:
+    items, skipped = _sort_out(listed)
     actions = {key: _action(item, bound.get(key)) for key, item in items.items()}
     return Plan(scoped, items, skipped, actions)
 

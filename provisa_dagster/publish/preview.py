@@ -95,7 +95,7 @@ def preview(
     targets = effective.select(catalogs)
     if unset := [problem for target in targets for problem in target.unset]:
         raise BadInput(unset)
-    snapshots = Snapshots()
+    snapshots = Snapshots(store)
     notes = _notes(effective)
     if store is not None:
         from provisa_dagster.store.sharing import live_shares

@@ -48,6 +48,12 @@ class Reconciler:
             self._retire(retirement.gone, withheld=False)
             self._retire(retirement.withheld_with_gone, withheld=True)
 
+    def write_only(self, plan: Plan) -> list[Item]:
+        """For a plan of only some items: it retires nothing. Returns those that failed."""
+        for stage in stages(list(plan.items.values())):
+            self._write(stage, plan)
+        return [item for key, item in plan.items.items() if not self._written[key]]
+
     def recall(self) -> list[Binding]:
         """Ask the catalog what is ours before planning. A failed read stops the target."""
         self._books.discover(owned := list(self._client.owned() or ()))

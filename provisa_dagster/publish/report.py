@@ -41,6 +41,14 @@ class TargetReport:
         causes = sorted(self._causes.items())
         return [AssetError(self.catalog, asset, "; ".join(each)) for asset, each in causes]
 
+    def first_cause(self) -> str | None:
+        """The errors in one line, with the whole target's first. None if there are none."""
+        if not (errors := sorted(self.errors, key=lambda error: error.asset != self.catalog)):
+            return None
+        first, more = errors[0], len(errors) - 1
+        asset = "" if first.asset == self.catalog else f"{first.asset}: "
+        return f"{asset}{first.message}" + f" (and {more:,} more)" * bool(more)
+
     def has_failed(self, asset: str) -> bool:
         return asset in self._causes
 

@@ -13,12 +13,13 @@ from provisa_dagster.orgs.org import Org
 from provisa_dagster.orgs.target import Target
 from provisa_dagster.problems import BadInput, Notice
 from provisa_dagster.publish.faults import describe_fault
-from provisa_dagster.publish.job import Progress, TargetJob
+from provisa_dagster.publish.job import TargetJob
 from provisa_dagster.publish.live_shares import left_live
 from provisa_dagster.publish.options import Options
 from provisa_dagster.publish.plan import make_plan
 from provisa_dagster.publish.report import Report, TargetReport
 from provisa_dagster.publish.snapshots import Snapshots
+from provisa_dagster.publish.turn import Progress, Turn
 from provisa_dagster.store.sharing import live_shares
 from provisa_dagster.store.store import Store
 from provisa_dagster.transport.failures import CatalogError
@@ -33,7 +34,7 @@ class Publication:
 
     def __init__(self, loader: OrgLoader, store: Store, progress: Progress = silently) -> None:
         self.effective = loader.load()
-        self.snapshots = Snapshots()
+        self.snapshots = Snapshots(store)
         self._loader = loader
         self._store = store
         self._progress = progress
@@ -59,7 +60,7 @@ class Publication:
 
     def _job(self, target: Target, cancelled: threading.Event) -> TargetJob:
         return TargetJob(
-            self._loader, self.effective, target, self._store, self._progress, cancelled
+            Turn(self._loader, self.effective, target, self._store, self._progress, cancelled)
         )
 
 

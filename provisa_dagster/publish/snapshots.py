@@ -4,19 +4,26 @@ import threading
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
+from typing import TYPE_CHECKING
 
 from provisa_dagster.model.types import EVERY, Model
 from provisa_dagster.orgs.target import Target
 from provisa_dagster.publish.exposure import Exposure, last_edges
+from provisa_dagster.publish.reported import reported_checks
+from provisa_dagster.snapshot.assertions import with_assertions
 from provisa_dagster.snapshot.build import build_snapshot
 from provisa_dagster.snapshot.withheld import Scoped
+
+if TYPE_CHECKING:
+    from provisa_dagster.store.store import Store
 
 _Scope = tuple[str, tuple[str, ...], bool]
 NO_ROLE = "the target names no `role`, so nothing is sent; add the role whose view it should get"
 
 
 class Snapshots:
-    def __init__(self) -> None:
+    def __init__(self, store: "Store | None" = None) -> None:
+        self._store = store
         self._today = datetime.now(UTC).date()
         self._model: Model | None = None
         self._built: dict[_Scope, Scoped] = {}
@@ -27,7 +34,10 @@ class Snapshots:
         if target.role is None:
             raise ValueError(NO_ROLE)
         scope = (target.role, tuple(sorted(target.catalog.domains)), target.every_table)
-        return _with_locks(self._scoped(model, scope, last), target.locked)
+        scoped = _with_locks(self._scoped(model, scope, last), target.locked)
+        if target.pushes_quality and (reported := reported_checks(self._store, model.org)):
+            return with_assertions(model, scoped, reported)
+        return scoped
 
     def for_role(self, model: Model, role: str) -> Scoped:
         """In every domain."""

@@ -13,10 +13,10 @@ from provisa_dagster.orgs.effective import OrgLoader
 from provisa_dagster.orgs.target import Target
 from provisa_dagster.problems import BadInput, OutOfReach
 from provisa_dagster.publish.backlog import Owed
-from provisa_dagster.publish.job import Progress
 from provisa_dagster.publish.options import Options
 from provisa_dagster.publish.report import TargetReport
 from provisa_dagster.publish.run import Publication, silently
+from provisa_dagster.publish.turn import Progress
 from provisa_dagster.store.progress import ProgressNotes
 from provisa_dagster.store.pulses import beating
 from provisa_dagster.store.reports import save_report

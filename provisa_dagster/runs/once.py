@@ -10,9 +10,9 @@ from provisa_dagster.assets.graph import PUBLISH_JOB, publishing_definitions
 from provisa_dagster.assets.snapshot import SNAPSHOT_KEY
 from provisa_dagster.orgs.effective import OrgLoader
 from provisa_dagster.orgs.outline import outline_of
-from provisa_dagster.publish.job import Progress
 from provisa_dagster.publish.options import Options
 from provisa_dagster.publish.report import Report, TargetReport
+from provisa_dagster.publish.turn import Progress
 from provisa_dagster.resources.catalogs import OrgDirectory
 from provisa_dagster.runs.instance import open_instance
 from provisa_dagster.store.audit import Act, operator, record

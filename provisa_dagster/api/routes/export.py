@@ -46,6 +46,8 @@ class ExportEdit(Shape):
     reconcile_timezone: str | None = None
     deadline_seconds: float | str | None = None
     public_url: str | None = None
+    webhook_url: str | None = None
+    """A secret: it is read back only as `webhook_url_set`. Null or "" takes it away."""
     targets: list[TargetEdit] | None = None
     """The whole list: a target left out is removed."""
     version: str | None = None
