@@ -13,6 +13,7 @@ from typing import Any, Literal
 from pydantic import SecretStr
 
 from provisa_dagster.model.document import Document
+from provisa_dagster.names.languages import DEFAULT_CONVENTION
 from provisa_dagster.names.tables import TableIndex
 from provisa_dagster.problems import Notice
 
@@ -31,6 +32,8 @@ class Source:
     database: str | None = None
     """Kept for a BigQuery source only, where it is the project."""
     built_in: bool = False
+    naming_convention: str = DEFAULT_CONVENTION
+    """Its own, or else the model's."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,6 +144,8 @@ class Table:
     """Member ids or e-mail addresses. A settings file may hold the members, so none is checked."""
     terms: tuple[str, ...] = ()
     """As a column's."""
+    naming_convention: str = DEFAULT_CONVENTION
+    """Its own, or else its source's."""
 
     @property
     def business_name(self) -> str:

@@ -1,95 +1,113 @@
 """Which table a written name means. Several candidates mean that the name is ambiguous."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+import re
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Generic, Protocol, TypeVar
+from itertools import product
+from typing import Generic, TypeVar
 
-from provisa_dagster.names.spelling import snake_case, sql_domain, underscored
-
-
-class Named(Protocol):
-    @property
-    def source(self) -> str: ...
-    @property
-    def schema(self) -> str: ...
-    @property
-    def table(self) -> str: ...
-    @property
-    def domain(self) -> str: ...
-    @property
-    def alias(self) -> str | None: ...
-
+from provisa_dagster.names import forms
+from provisa_dagster.names.forms import Form, Parts, Spelling
+from provisa_dagster.names.languages import Language, Named, parts_in, query_parts
+from provisa_dagster.names.spelling import snake_case, sql_domain
 
 _T = TypeVar("_T", bound=Named)
-_K = TypeVar("_K", bound=Hashable)
+_Rank = tuple[Spelling, Form]
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]")
+
+
+def _ranks(*in_order: Form) -> tuple[_Rank, ...]:
+    """An exact match wins over a looser one; among those alike, the forms come in order."""
+    loosely = (forms.in_any_case, forms.as_in_sql, forms.normalized)
+    exact = product([forms.exactly], (*in_order, forms.in_queries))
+    return (*exact, *product(loosely, in_order))
+
+
+_ALIAS_FIRST = _ranks(forms.aliased, forms.unaliased, forms.others)
+# A rule on a name that two domains share must say which it means: a guess could leave one open.
+_IN_THE_MODEL = _ranks(forms.business, forms.others)
 
 
 def dotted(source: str, schema: str, table: str) -> str:
     return f"{source}.{schema}.{table}"
 
 
-class TableIndex(Generic[_T]):
-    """Each index is built on its first use; a look-up then takes constant time."""
-
-    def __init__(self, tables: Iterable[_T], org: str) -> None:
-        self._tables = tuple(tables)
-        self._org = org
-
-    def find(self, parts: tuple[str, ...]) -> Sequence[_T]:
-        """The tables that a name of one to three parts in view SQL matches, in any case."""
-        return self._in_sql.get(tuple(part.lower() for part in parts), ())
-
-    def named(self, name: str) -> Sequence[_T]:
-        """The tables that a relationship, a row rule or a tag assignment means by `name`."""
-        return self._exact.get(name) or self._physical.get(name) or self._respelt.get(name, ())
-
-    def observed(self, dataset: str) -> Sequence[_T]:
-        """The tables that a quality contract means by `provisa/<domain>/<table>`."""
-        return self._datasets.get(dataset.lower(), ())
-
-    @cached_property
-    def _in_sql(self) -> dict[tuple[str, ...], list[_T]]:
-        return self._by(lambda table: _sql_names(table, self._org))
-
-    @cached_property
-    def _exact(self) -> dict[str, list[_T]]:
-        return self._by(lambda t: (t.alias or t.table, dotted(t.source, t.schema, t.table)))
-
-    @cached_property
-    def _physical(self) -> dict[str, list[_T]]:
-        return self._by(lambda table: (table.table, f"{table.schema}.{table.table}"))
-
-    @cached_property
-    def _respelt(self) -> dict[str, list[_T]]:
-        return self._by(_respelt_names)
-
-    @cached_property
-    def _datasets(self) -> dict[str, list[_T]]:
-        return self._by(lambda table: (dataset_path(table),))
-
-    def _by(self, names_of: Callable[[_T], Iterable[_K]]) -> dict[_K, list[_T]]:
-        index: dict[_K, list[_T]] = {}
-        for table in self._tables:
-            for name in set(names_of(table)):
-                index.setdefault(name, []).append(table)
-        return index
-
-
 def dataset_path(table: Named) -> str:
     return f"provisa/{sql_domain(table.domain).lower()}/{snake_case(table.alias or table.table)}"
 
 
-def _sql_names(table: Named, org: str) -> Iterator[tuple[str, ...]]:
-    schema, domain = table.schema.lower(), sql_domain(table.domain).lower()
-    catalog = underscored(table.source).lower()
-    catalogs = {catalog, f"org_{org.lower()}__{catalog}", table.source.lower()}
-    names = {table.table.lower(), snake_case(table.table), snake_case(table.alias or table.table)}
-    for name in names:
-        yield from ((name,), (domain, name), (schema, name))
-        yield from ((each, schema, name) for each in catalogs)
+class TableIndex(Generic[_T]):
+    """Tables are grouped by the letters of their names, and a group is indexed when it is asked."""
+
+    def __init__(self, tables: Iterable[_T], org: str) -> None:
+        self.tables = tuple(tables)
+        self._org = org
+        self._ranked: dict[tuple[str, _Rank], dict[str, list[tuple[Parts, _T]]]] = {}
+
+    def find(self, parts: Parts) -> Sequence[_T]:
+        """The tables that a name of one to three parts in a view's SQL means."""
+        return self._best(parts, _IN_THE_MODEL, split=True)
+
+    def named(self, name: str) -> Sequence[_T]:
+        """The tables that a relationship, a row rule or a tag assignment means by `name`."""
+        return self._best(tuple(name.split(".")), _IN_THE_MODEL, split=False)
+
+    def observed(self, dataset: str) -> Sequence[_T]:
+        """The tables that a quality contract means by `provisa/<domain>/<table>`."""
+        root, domain, name = (*dataset.split("/", 2), "", "")[:3]
+        if root.lower() != "provisa":
+            return ()
+        schema = sql_domain(domain).lower()
+        in_domain = [t for t in self._group(name) if sql_domain(t.domain).lower() == schema]
+        for spelt in (str, snake_case, str.lower):
+            if found := [t for t in in_domain if spelt(t.alias or t.table) == spelt(name)]:
+                return found
+        return ()
+
+    def candidates(self, name: str, language: Language | None = None) -> Sequence[_T]:
+        """The tables that a physical or semantic name means, or one from a query."""
+        if language is None:
+            return self._best(tuple(name.split(".")), _ALIAS_FIRST, split=False)
+        parts = parts_in(name, language)
+        called = [t for t in self._group(parts[-1]) if query_parts(t, language) == parts]
+        called = [t for t in called if t.alias] or called
+        called = [t for t in called if (t.alias or t.table) == parts[-1]] or called
+        return called or self._best(parts, _ALIAS_FIRST, split=True)
+
+    def _best(self, parts: Parts, ranks: Iterable[_Rank], *, split: bool) -> list[_T]:
+        """Unless the writer has `split` the name, any of its dots may be inside a part."""
+        group = _letters(parts[-1])
+        for rank in ranks if group in self._groups else ():
+            wanted = rank[0](parts)
+            matches = self._index(group, rank).get(".".join(wanted), ())
+            found = {id(table): table for own, table in matches if not split or own == wanted}
+            if found:
+                return list(found.values())
+        return []
+
+    def _index(self, group: str, rank: _Rank) -> dict[str, list[tuple[Parts, _T]]]:
+        if (group, rank) not in self._ranked:
+            spelt, form = rank
+            index: dict[str, list[tuple[Parts, _T]]] = {}
+            for table in self._groups[group]:
+                for parts in map(spelt, form(table, self._org)):
+                    index.setdefault(".".join(parts), []).append((parts, table))
+            self._ranked[group, rank] = index
+        return self._ranked[group, rank]
+
+    def _group(self, name: str) -> Sequence[_T]:
+        return self._groups.get(_letters(name), ())
+
+    @cached_property
+    def _groups(self) -> dict[str, list[_T]]:
+        groups: dict[str, list[_T]] = {}
+        for table in self.tables:
+            names = {table.table, table.alias or table.table}
+            for letters in {_letters(each) for n in names for each in (n, n.rpartition(".")[2])}:
+                groups.setdefault(letters, []).append(table)
+        return groups
 
 
-def _respelt_names(table: Named) -> Iterator[str]:
-    """A running Provisa snake-cases tables, and a quality results table is known by its alias."""
-    for name in (snake_case(table.table), table.alias or table.table):
-        yield from (name, f"{table.schema}.{name}", dotted(table.source, table.schema, name))
+def _letters(name: str) -> str:
+    """What all the spellings of a name have in common."""
+    return _NOT_ALPHANUMERIC.sub("", name.upper().casefold())

@@ -7,19 +7,10 @@ from hashlib import sha256
 from urllib.parse import quote
 
 from provisa_dagster.catalogs.attach import Ingested
+from provisa_dagster.names import source_types
 from provisa_dagster.snapshot.types import Table
 
 OUR_PLATFORM = "provisa"
-# Any other source type has the same name in DataHub.
-PLATFORMS = {
-    "derived": OUR_PLATFORM,
-    "postgresql": "postgres",
-    "sqlserver": "mssql",
-    "delta_lake": "delta-lake",
-    "csv": "file",
-    "parquet": "file",
-    "files": "file",
-}
 
 # DataHub drops a proposal with a longer URN, and answers that all went well.
 _LONGEST_ENCODED = 512
@@ -98,8 +89,8 @@ class Urns:
         return _fitted(f"{start}{self.namespace}.", table.name, end)
 
     def platform(self, source_type: str) -> str:
-        known = self.platforms.get(source_type) or PLATFORMS.get(source_type)
-        return f"urn:li:dataPlatform:{known or escaped(source_type[:60])}"
+        usual = escaped(source_types.source_type(source_type).platform[:60])
+        return f"urn:li:dataPlatform:{self.platforms.get(source_type) or usual}"
 
     def tag(self, tag_id: str) -> str:
         return self._named("tag", f"tag.{tag_id}")

@@ -8,10 +8,12 @@ from provisa_dagster.model.sections.domains import Domains
 from provisa_dagster.model.sections.entry import Entry
 from provisa_dagster.model.sections.glossary import linked_terms
 from provisa_dagster.model.sections.metrics import read_view_metrics
+from provisa_dagster.model.sections.naming import read_convention
 from provisa_dagster.model.sections.results import CHECKERS, as_quality_results
 from provisa_dagster.model.sections.roles import Roles
 from provisa_dagster.model.sections.sources import DERIVED, NEVER_EXPIRES
 from provisa_dagster.model.types import Column, Metric, Product, Source, Table
+from provisa_dagster.names.identity import physical_dataset
 from provisa_dagster.names.spelling import snake_case, underscored
 from provisa_dagster.names.tables import dotted
 from provisa_dagster.problems import KeyPath
@@ -31,14 +33,37 @@ class TableReader:
         """Each distinct table, with the entry that declares it."""
         names: dict[str, KeyPath] = {}
         business_names: dict[str, dict[str, KeyPath]] = {}
+        claims: dict[tuple[str, str, str], tuple[Table, Entry]] = {}
         found = []
         for table, entry in self._all(top, kafka):
-            if table.table and entry.unique("table", table.name, "table", names):
+            if not table.table or not self._claim(table, entry, claims):
+                continue
+            if entry.unique("table", table.name, "table", names):
                 kind = f"name in the domain '{table.domain}':"
                 in_domain = business_names.setdefault(table.domain, {})
                 entry.unique("alias", table.business_name, kind, in_domain)
                 found.append((table, entry))
         return found
+
+    def _claim(
+        self, table: Table, entry: Entry, claims: dict[tuple[str, str, str], tuple[Table, Entry]]
+    ) -> bool:
+        """A dataset has one steward. Under a second domain, it would escape the first's rules."""
+        source = self.sources.get(table.source)
+        dataset = physical_dataset(table, source.type if source else "")
+        first, where = claims.setdefault(dataset, (table, entry))
+        if first.domain == table.domain or not self.domains.by_id.keys() >= {
+            first.domain,
+            table.domain,
+        }:
+            return True
+        entry.fail(
+            "domain_id",
+            f"The domain '{table.domain}' claims {table.name}, but '{first.domain}' has that "
+            f"dataset as {first.name} ({entry.reading.document.locate(where.key)}). A dataset "
+            "belongs to one domain: remove one of the two, or give the other domain a view of it.",
+        )
+        return table.name != first.name
 
     def _all(self, top: Entry, kafka: list[tuple[str, Entry]]) -> Iterator[tuple[Table, Entry]]:
         for entry in top.entries("tables", "table", required=True):
@@ -99,6 +124,7 @@ class TableReader:
     ) -> Table:
         entry.not_blank("draft")
         product = self._product(entry, domain, columns)
+        source = self.sources.get(identity[0], self.sources[DERIVED])
         modeling_role = entry.choice("modeling_role", ("fact", "dimension"))
         return Table(
             dotted(*identity),
@@ -115,6 +141,7 @@ class TableReader:
             derived_tags=(modeling_role,) if modeling_role else (),
             owners=_owners(entry),
             terms=linked_terms(entry),
+            naming_convention=read_convention(entry, source.naming_convention),
         )
 
     def _product(self, entry: Entry, domain: str, columns: tuple[Column, ...]) -> str | None:

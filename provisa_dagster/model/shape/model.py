@@ -4,7 +4,14 @@ from provisa_dagster.model.sections.glossary import RELATIONS
 from provisa_dagster.model.sections.relationships import CARDINALITIES
 from provisa_dagster.model.sections.tags import OBJECT_TYPES
 from provisa_dagster.model.shape.key import Key, Kind, entries, flag, names, section, text, whole
-from provisa_dagster.model.shape.tables import CACHE_TTL, DESCRIPTION, TABLE, TOPIC, VIEW
+from provisa_dagster.model.shape.tables import (
+    CACHE_TTL,
+    CONVENTION,
+    DESCRIPTION,
+    TABLE,
+    TOPIC,
+    VIEW,
+)
 
 SETTINGS = ("catalogs", "metadata_export", "connections")
 """Sections whose keys depend on a provider or a connector."""
@@ -18,12 +25,14 @@ _SOURCE = {
     "type": text("Such as `postgresql` or `snowflake`.", required=True),
     "description": DESCRIPTION,
     "cache_ttl": CACHE_TTL,
+    "naming_convention": CONVENTION,
     "database": text("For BigQuery, the project.", rare=True),
 }
 _KAFKA_SOURCE = {
     "id": _ID,
     "description": DESCRIPTION,
     "cache_ttl": CACHE_TTL,
+    "naming_convention": CONVENTION,
     "topics": entries("Each becomes a table.", TOPIC),
 }
 _DOMAIN = {
@@ -130,6 +139,7 @@ _TERM = {
     ),
 }
 _NAMING = {
+    "convention": CONVENTION,
     "use_domains": flag("With false, everything is in one domain that every role reaches."),
     "default_domain": text("That one domain; `default` by default."),
 }

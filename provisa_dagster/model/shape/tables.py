@@ -4,9 +4,11 @@ from dataclasses import replace
 
 from provisa_dagster.model.sections.columns import MASK_TYPES, OLD_MASK_BODY, SCOPES
 from provisa_dagster.model.shape.key import Key, Kind, entries, flag, names, section, text, whole
+from provisa_dagster.names.languages import CONVENTIONS
 
 CACHE_TTL = whole("How many seconds its data stays fresh; -1 is for ever.", least=-1)
 DESCRIPTION = text("What it is, in words that are published.")
+CONVENTION = text("How GraphQL names are spelt; `camelCase` by default.", *CONVENTIONS, rare=True)
 
 _ALIAS = text("Its business name, if that is not its name.")
 _GRANTS = "Roles, `a+b` for two held together, or `*`."
@@ -57,6 +59,7 @@ _GOVERNED = {
     "terms": names("Glossary terms to link, beside the one that its name stands for."),
     "cache_ttl": CACHE_TTL,
     "modeling_role": text("Gives it the tag of that name.", "fact", "dimension"),
+    "naming_convention": CONVENTION,
     "materialize": flag("Whether a view's rows are stored."),
     "data_product": flag("An older way to publish a table, in no product.", rare=True),
 }
