@@ -17,9 +17,23 @@ class Described:
     owners: tuple[str, ...] = ()
     """Each is an email address where the catalog gives one, or else a user's or a group's name."""
     tags: tuple[str, ...] = ()
-    """By full name, with a dot between levels: `PII.Sensitive`."""
+    """By full name, with a dot between levels: `PII.Sensitive`. One of our own tags that somebody
+    else applied has the model's name for it."""
     terms: tuple[str, ...] = ()
     """Linked glossary terms, named like tags. One of our own glossary has its bare name."""
+
+    @classmethod
+    def of(
+        cls,
+        description: str | None = None,
+        *,
+        owners: Iterable[str | None] = (),
+        tags: Iterable[str | None] = (),
+        terms: Iterable[str | None] = (),
+    ) -> "Described":
+        """With each name once and in order, and nothing that is blank."""
+        listed = (tuple(sorted(set(filter(None, names)))) for names in (owners, tags, terms))
+        return cls(description if description and description.strip() else None, *listed)
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +50,14 @@ class Unread:
     message: str
     absent: bool = False
     """The catalog answered that it has no such table. Otherwise nothing is known of it."""
+
+    @classmethod
+    def not_there(cls, table: str) -> "Unread":
+        return cls(table, "the catalog has no such table; publish it first", absent=True)
+
+    @classmethod
+    def not_ours(cls, table: str) -> "Unread":
+        return cls(table, "the catalog's table of this name is not one that we published")
 
 
 @runtime_checkable

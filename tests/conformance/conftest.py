@@ -8,6 +8,8 @@ from typing import Literal, NamedTuple
 
 import pytest
 
+from provisa_dagster.catalogs.registry import provider_type
+from tests.conformance.driver import Driver
 from tests.conformance.named import CATALOG_VARIABLE, FILE_VARIABLE, named_settings
 from tests.conformance.trial import Trial
 from tests.servers.harness import NotAvailable, harness_of, providers
@@ -58,6 +60,11 @@ def catalog(server, tmp_path):
         yield trial
 
 
+@pytest.fixture
+def driver(catalog):
+    return Driver(catalog)
+
+
 @cache
 def _can_be_had(provider):
     try:
@@ -73,8 +80,10 @@ def _is_wanted(item):
         return True
     harness = harness_of(server.provider)
     applies = getattr(item.function, "applies", lambda *_: True)
+    flag = getattr(item.function, "declared", None)
     return (
         applies(harness, server.kind == "fake")
+        and (flag is None or getattr(provider_type(server.provider), flag, False))
         and item.originalname not in harness.inapplicable
         and (server.kind != "real" or _can_be_had(server.provider))
     )

@@ -31,6 +31,16 @@ def needs(abilities=None, *, fake=False, http=False):
     return mark
 
 
+def declaring(flag):
+    """Generate a case only for providers that set this flag of `catalogs.abilities`."""
+
+    def mark(case):
+        case.declared = flag
+        return case
+
+    return mark
+
+
 class Trial(Publisher):
     def __init__(self, folder, harness, settings, fake=None):
         org_id = f"conformance{uuid.uuid4().hex[:8]}"

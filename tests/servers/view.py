@@ -6,6 +6,7 @@ vendor's escaping, and take off what we append. Return duplicates as they are, s
 """
 
 from dataclasses import dataclass
+from datetime import datetime
 from enum import Flag, auto
 from functools import cache
 from typing import NamedTuple
@@ -101,6 +102,23 @@ class Relationship(NamedTuple):
     target_table: str
 
 
+class Run(NamedTuple):
+    at: datetime
+    passed: bool
+    metric: float | None = None
+    link: str | None = None
+
+
+class Assertion(NamedTuple):
+    table: str
+    column: str | None
+    name: str
+    id: str
+    """The catalog's own."""
+    runs: tuple[Run, ...]
+    """Oldest first."""
+
+
 class Product(NamedTuple):
     id: str
     members: frozenset[str]
@@ -175,6 +193,10 @@ class CatalogView:
         """The ODCS documents, as the catalog gives them back."""
         raise NotImplementedError
 
+    def assertions(self) -> list[Assertion]:
+        """For a provider that takes results."""
+        raise NotImplementedError
+
     # What a steward does, each under the ability of the same name.
 
     def add_tag(self, table: str, tag: str):
@@ -195,4 +217,22 @@ class CatalogView:
 
     def create_unmarked(self, table: str, description: str):
         """Make a table without our mark where ours would go. Its name has just two dots."""
+        raise NotImplementedError
+
+    # More that a steward does, for a provider that reads back.
+
+    def edit_column_description(self, table: str, column: str, description: str):
+        """With `COLUMNS`."""
+        raise NotImplementedError
+
+    def tag_column(self, table: str, column: str, tag: str):
+        """With `COLUMN_TAGS`. The tag is the steward's own, such as `PII.Sensitive`."""
+        raise NotImplementedError
+
+    def untag_column(self, table: str, column: str, tag: str):
+        """Undoes `tag_column`, for a provider that classifies."""
+        raise NotImplementedError
+
+    def link_term(self, table: str, column: str, term: str):
+        """With `COLUMNS` and `TERMS`. The term is one that we published."""
         raise NotImplementedError

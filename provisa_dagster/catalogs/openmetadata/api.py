@@ -12,12 +12,12 @@ import httpx
 from provisa_dagster.catalogs.openmetadata import names
 from provisa_dagster.catalogs.openmetadata.patches import operations, without_nulls
 from provisa_dagster.catalogs.protocol import Body
+from provisa_dagster.catalogs.results import ASSERTION
 from provisa_dagster.transport import retry
 from provisa_dagster.transport.failures import Refused, Unavailable
 from provisa_dagster.transport.http import Http, read_json
 
-USER = "user"
-_TABLES = ("tables", "columns,tableConstraints,tags,domains,dataProducts,extension")
+_TABLES = ("tables", "columns,tableConstraints,tags,owners,domains,dataProducts,extension")
 _TERMS = ("glossaryTerms", "parent,relatedTerms,extension")
 # Each kind's route, and the fields that are absent from a read unless asked for.
 _COLLECTIONS = {
@@ -33,7 +33,9 @@ _COLLECTIONS = {
     names.GLOSSARY: ("glossaries", ""),
     names.TERM_GROUP: _TERMS,
     names.TERM: _TERMS,
-    USER: ("users", ""),
+    names.TEST_DEFINITION: ("dataQuality/testDefinitions", ""),
+    ASSERTION: ("dataQuality/testCases", "testDefinition"),
+    names.USER: ("users", ""),
 }
 _PAGE = 100
 _PATCH_ATTEMPTS = 4
@@ -78,7 +80,7 @@ class Api:
 
     @property
     def account(self) -> str:
-        return self._once.get(USER, self.signed_in_as)
+        return self._once.get(names.USER, self.signed_in_as)
 
     def named(self, kind: str, qualified: str) -> Body | None:
         """Soft-deleted or not."""

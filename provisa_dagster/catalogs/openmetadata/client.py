@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from provisa_dagster.catalogs.attach import INGESTED_COLUMNS_STAY
 from provisa_dagster.catalogs.openmetadata import names
 from provisa_dagster.catalogs.openmetadata.api import Api
+from provisa_dagster.catalogs.openmetadata.assertions import Assertions
 from provisa_dagster.catalogs.openmetadata.contracts import Contracts
 from provisa_dagster.catalogs.openmetadata.directory import Directory
 from provisa_dagster.catalogs.openmetadata.entities import Entities
@@ -13,9 +14,13 @@ from provisa_dagster.catalogs.openmetadata.leftovers import Leftovers
 from provisa_dagster.catalogs.openmetadata.lineage import Lineage
 from provisa_dagster.catalogs.openmetadata.locator import Locator
 from provisa_dagster.catalogs.openmetadata.marks import Owner, table_mark
+from provisa_dagster.catalogs.openmetadata.reading import Reading
 from provisa_dagster.catalogs.openmetadata.tables import Tables
 from provisa_dagster.catalogs.openmetadata.term_relations import TermRelations
 from provisa_dagster.catalogs.protocol import Binding, Bindings, Health, Item, Outcome, Skipped
+from provisa_dagster.catalogs.readback import Readout, Unread
+from provisa_dagster.catalogs.results import ASSERTION, Receipt, Result, one_by_one
+from provisa_dagster.snapshot.types import Snapshot
 from provisa_dagster.transport.failures import CatalogError, Refused, Unavailable
 
 _OLDEST_VERSION = (2, 0, 3)
@@ -35,6 +40,8 @@ class OpenMetadataClient:
         self._tables = Tables(api, directory, self._locator, owner, naming)
         self._contracts = Contracts(api, self._locator, owner)
         self._lineage = Lineage(api, self._locator, owner)
+        self._assertions = Assertions(api, self._locator, owner, naming)
+        self._reading = Reading(api, self._locator, owner, naming)
 
     def check(self) -> Health:
         try:
@@ -63,6 +70,8 @@ class OpenMetadataClient:
         for item in items:
             if item.kind == names.CONTRACT:
                 yield self._contracts.write(item, bound.get(item.key))
+            elif item.kind == ASSERTION:
+                yield self._assertions.write(item, bound)
             elif item.kind == names.LINEAGE:
                 yield self._lineage.write(item)
             elif item.kind == names.TERM_RELATION:
@@ -79,7 +88,9 @@ class OpenMetadataClient:
 
     def owned(self) -> Iterator[Binding]:
         schemas = dict.fromkeys(self._locator.attached_schemas(self._attach.values()))
+        has_tests = False
         for kind, entity in self._leftovers.under_our_names():
+            has_tests |= kind == names.TEST_DEFINITION
             if kind == names.SCHEMA:
                 schemas[entity["fullyQualifiedName"]] = None
             if self._owner.marked(entity):
@@ -95,12 +106,26 @@ class OpenMetadataClient:
             if self._owner.marked(contracts.get(table["id"], {})):
                 key, named = names.link_key(names.CONTRACT, binding.key), binding.mentions
                 yield Binding(key, names.CONTRACT, binding.asset, None, None, named, (binding.key,))
+        if has_tests:
+            yield from self._assertions.owned({t["fullyQualifiedName"]: b.key for t, b in found})
+
+    def read_back(
+        self, snapshot: Snapshot, tables: Sequence[str], bound: Bindings
+    ) -> Iterator[Readout | Unread]:
+        return self._reading.read_back(snapshot, tables, bound)
+
+    def push_results(
+        self, snapshot: Snapshot, results: Sequence[Result], bound: Bindings
+    ) -> Iterator[Receipt]:
+        return one_by_one(results, lambda each: self._assertions.add_result(snapshot, each, bound))
 
     def _retire(self, binding: Binding, withheld: bool) -> Outcome:
         if binding.kind in _TABLE_KINDS:
             return self._tables.retire(binding, withheld=withheld)
         if binding.kind == names.CONTRACT:
             return self._contracts.retire(binding)
+        if binding.kind == ASSERTION:
+            return self._assertions.retire(binding)
         if binding.kind == names.LINEAGE:
             return self._lineage.retire(binding)
         if binding.kind == names.TERM_RELATION:

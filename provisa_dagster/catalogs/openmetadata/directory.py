@@ -3,8 +3,9 @@
 import threading
 
 from provisa_dagster.catalogs.openmetadata import names
-from provisa_dagster.catalogs.openmetadata.api import USER, Api, Memo
+from provisa_dagster.catalogs.openmetadata.api import Api, Memo
 from provisa_dagster.catalogs.openmetadata.marks import Owner
+from provisa_dagster.catalogs.openmetadata.names import USER
 from provisa_dagster.catalogs.protocol import Body
 from provisa_dagster.transport.failures import Refused
 

@@ -1,17 +1,11 @@
 """Writes the entities that are marked in their description, which tables are not."""
 
-from collections.abc import Sequence
-
 from provisa_dagster.catalogs.openmetadata import names
-from provisa_dagster.catalogs.openmetadata.api import USER, Api
+from provisa_dagster.catalogs.openmetadata.api import Api
 from provisa_dagster.catalogs.openmetadata.directory import Directory
 from provisa_dagster.catalogs.openmetadata.marks import Claims, Owner, claims_in
-from provisa_dagster.catalogs.openmetadata.patches import (
-    Labeller,
-    reference,
-    references,
-    set_directly,
-)
+from provisa_dagster.catalogs.openmetadata.owners import merged_owners
+from provisa_dagster.catalogs.openmetadata.patches import Labeller, reference, references
 from provisa_dagster.catalogs.protocol import Binding, Body, Item, Outcome
 from provisa_dagster.transport.failures import Refused
 
@@ -66,8 +60,9 @@ class Entities:
             wanted["tags"] = labeller.merged(live.get("tags"), labels)
         if "owners" in body:
             claimed = before.get("owner", [])
-            owners, claims["owner"] = self._owners(body["owners"], live, claimed, notes)
-            wanted["owners"] = references(live.get("owners"), owners)
+            merged = merged_owners(body["owners"], live, claimed, self._directory.user)
+            wanted["owners"], claims["owner"] = merged.owners, merged.claimed
+            notes.update(dict.fromkeys(merged.notes))
         if "domain" in body:
             domain = reference(self._needed(body["domain"]), "domain")
             wanted["domains"] = references(live.get("domains"), [domain])
@@ -83,27 +78,6 @@ class Entities:
                 wanted["parent"] = reference(parent, "glossaryTerm")
             wanted["extension"] = {_ROLE: body["role"]}
         return wanted | {"description": self._owner.describe(live, body["text"], claims)}
-
-    def _owners(
-        self, addresses: Sequence[str], live: Body, claimed: Sequence[str], notes: dict[str, None]
-    ) -> tuple[list[Body], list[str]]:
-        """All that it should have, and the names of those that we add."""
-        theirs = [
-            each
-            for each in set_directly(live.get("owners"))
-            if each["type"] != USER or each["name"] not in claimed
-        ]
-        if addresses and any(each["type"] == "team" for each in theirs):
-            notes["a team owns it, and OpenMetadata lets no user own it beside a team"] = None
-            return theirs, []
-        users = []
-        for address in addresses:
-            try:
-                users.append(self._directory.user(address))
-            except Refused as error:
-                notes[f"{address} is not made an owner ({error})"] = None
-        added = [user for user in users if user["id"] not in {each["id"] for each in theirs}]
-        return theirs + [reference(user, USER) for user in added], [user["name"] for user in added]
 
     def _needed(self, key: str) -> Body:
         if (live := self._directory.find(key)) is None:

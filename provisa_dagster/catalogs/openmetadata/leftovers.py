@@ -10,6 +10,7 @@ from provisa_dagster.catalogs.openmetadata.entities import CONTAINERS
 from provisa_dagster.catalogs.openmetadata.entity_item import container_keys
 from provisa_dagster.catalogs.openmetadata.marks import Owner, claims_in
 from provisa_dagster.catalogs.protocol import Binding, Body, Outcome
+from provisa_dagster.catalogs.results import ASSERTION
 from provisa_dagster.names import mentions
 
 # What each kind holds, and the filter that lists it.
@@ -19,7 +20,14 @@ _CONTENTS = {
     names.SCHEMA: (names.TABLE, "databaseSchema"),
     names.CLASSIFICATION: (names.TAG, "parent"),
 }
-_AT_THE_TOP = (names.SERVICE, names.CLASSIFICATION, names.GLOSSARY, names.DOMAIN, names.PRODUCT)
+_AT_THE_TOP = (
+    names.SERVICE,
+    names.CLASSIFICATION,
+    names.GLOSSARY,
+    names.DOMAIN,
+    names.PRODUCT,
+    names.TEST_DEFINITION,
+)
 
 
 class Leftovers:
@@ -96,6 +104,9 @@ class Leftovers:
         if kind in _CONTENTS:
             inner, parameter = _CONTENTS[kind]
             return list(self._api.listed(inner, **{parameter: entity["fullyQualifiedName"]}))
+        if kind == names.TEST_DEFINITION:
+            cases = self._api.listed(ASSERTION, limit="1000", include="all")
+            return [each for each in cases if each["testDefinition"]["id"] == entity["id"]]
         if kind == names.GLOSSARY:
             return list(self._api.listed(names.TERM, glossary=entity["id"]))
         if kind in (names.TERM, names.TERM_GROUP):

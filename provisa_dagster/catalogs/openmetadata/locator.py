@@ -13,6 +13,10 @@ class NotIngested(Refused):
     """The catalog lacks the table that a key attaches to."""
 
 
+class Ambiguous(Refused):
+    """A key attaches to several tables."""
+
+
 class Locator:
     def __init__(self, api: Api) -> None:
         self._api = api
@@ -32,7 +36,7 @@ class Locator:
         ] or [each for schema in self._schemas(*place) if (each := self._deleted(schema, name))]
         if len(found) > 1:
             choices = ", ".join(table["fullyQualifiedName"] for table in found)
-            raise Refused(f"`attach` matches several tables ({choices}); name one database")
+            raise Ambiguous(f"`attach` matches several tables ({choices}); name one database")
         if not found:
             raise NotIngested(
                 f"the catalog has no table {names.fqn_in(key)}; ingest it, or correct `attach`"

@@ -3,9 +3,10 @@
 A body refers to another item by its key. Its `create` is what only the first PUT says.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from provisa_dagster.catalogs.openmetadata import names
+from provisa_dagster.catalogs.openmetadata.assertion_items import assertion_items
 from provisa_dagster.catalogs.openmetadata.entity_item import (
     domain_key,
     entity_item,
@@ -14,6 +15,7 @@ from provisa_dagster.catalogs.openmetadata.entity_item import (
 )
 from provisa_dagster.catalogs.openmetadata.glossary_items import glossary_items
 from provisa_dagster.catalogs.openmetadata.names import Naming, fqn, spell
+from provisa_dagster.catalogs.openmetadata.owners import addresses
 from provisa_dagster.catalogs.openmetadata.table_items import table_items
 from provisa_dagster.catalogs.protocol import Item, Skipped
 from provisa_dagster.names import mentions
@@ -40,6 +42,7 @@ def items(snapshot: Snapshot, naming: Naming) -> Iterator[Item | Skipped]:
     yield from (_product(snapshot, product, naming) for product in snapshot.products)
     yield from glossary_items(snapshot, naming)
     yield from table_items(snapshot, naming)
+    yield from assertion_items(snapshot, naming)
 
 
 def _classifications(snapshot: Snapshot, naming: Naming) -> Iterator[Item]:
@@ -102,7 +105,7 @@ def _domain(snapshot: Snapshot, domain: Domain, naming: Naming) -> Item:
         text=domain.description,
         create={"domainType": "Aggregate", **({"parent": fqn(*path[:-1])} if path[1:] else {})},
         displayName=domain.id,
-        owners=_addresses(stewards),
+        owners=addresses(stewards),
     )
 
 
@@ -127,20 +130,8 @@ def _product(snapshot: Snapshot, product: Product, naming: Naming) -> Item:
         mentions.product(product.id),
         text="\n\n".join(filter(None, [product.purpose, *lines])),
         displayName=product.name,
-        owners=_addresses(product.owners),
+        owners=addresses(product.owners),
         domain=domain_key(snapshot, product.domain, naming),
         labels=[tag_key(tag, naming) for tag in product.tags],
         also=[mentions.domain(product.domain), *(mentions.tag(tag.id) for tag in product.tags)],
     )
-
-
-def _addresses(people: Iterable[Person]) -> list[str]:
-    """A user needs an address. One that we make up can reach no mailbox."""
-    stated = (person.email or person.id for person in people)
-    made_up = (each if "@" in each else f"{_local_part(each)}@provisa.invalid" for each in stated)
-    return sorted({address.lower() for address in made_up})
-
-
-def _local_part(name: str) -> str:
-    safe = "".join(each for each in name if each.isascii() and (each.isalnum() or each in "._-"))
-    return name if safe == name and len(name) <= 64 else f"{safe[:50]}{names.digest(name)}"

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from urllib.parse import quote, unquote
 
+from provisa_dagster.catalogs.openmetadata import names
 from provisa_dagster.catalogs.protocol import Binding, Body
 
 TABLE_MARK = "provisaMark"
@@ -87,3 +88,7 @@ class Owner:
         if mark := table_mark(table):
             return (mark.get("org"), mark.get("namespace")) == (self.org, self.namespace)
         return binding is not None and binding.remote_id == table["id"]
+
+    def may_use(self, key: str, table: Body, binding: Binding | None) -> bool:
+        """Whether the live table is the one that the key means, and not a namesake."""
+        return names.kind_in(key) == names.ATTACHED or self.owns_table(table, binding)

@@ -17,6 +17,7 @@ TABLE, ATTACHED, CONTRACT, LINEAGE = "table", "attached_table", "contract", "lin
 DOMAIN, PRODUCT = "domain", "product"
 CLASSIFICATION, TAG = "classification", "tag"
 GLOSSARY, TERM_GROUP, TERM, TERM_RELATION = "glossary", "term_group", "term", "term_relation"
+TEST_DEFINITION, USER = "test_definition", "user"
 
 ANY_DATABASE = "*"
 GROUPS = {"class": "Classes", "property": "Properties", "concept": "Concepts"}
@@ -25,6 +26,8 @@ _LONGEST_NAME = 256
 # The first three are how OpenMetadata's own connectors spell what a name may not hold.
 _RESERVED = {"::": "colon", ">": "arrow", '"': "quote", "__reserved__": "reserved"}
 _FORBIDDEN = re.compile('::|[>"\x00-\x1f\x7f\x85\u2028\u2029]|__reserved__')
+_STANDS_FOR = {word: text for text, word in _RESERVED.items()}
+_SPELLED = re.compile(f"__reserved__({'|'.join(_STANDS_FOR)})__")
 _PART = re.compile(r'"([^"]*)"|([^.]+)')
 
 
@@ -41,6 +44,11 @@ def spell(name: str) -> str:
     if len(units) <= 2 * _LONGEST_NAME:
         return spelled
     return f"{units[:400].decode('utf-16-le', 'ignore')}__reserved__{digest(name)}"
+
+
+def unspell(spelled: str) -> str:
+    """Undoes `spell`, but for control characters and a name that was cut short."""
+    return _SPELLED.sub(lambda found: _STANDS_FOR[found[1]], spelled)
 
 
 def fqn(*names: str) -> str:

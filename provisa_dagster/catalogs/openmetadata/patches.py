@@ -67,6 +67,11 @@ class Labeller:
         # The server derives these from terms on each read. Sent back, they could outlive the term.
         return [each for each in merged if each.get("labelType") != "Derived"]
 
+    def theirs(self, holder: Body) -> list[Body]:
+        """The labels that others put on it, without those that the server derives from terms."""
+        labels = (each for each in holder.get("tags") or () if each.get("labelType") != "Derived")
+        return [each for each in labels if not self._applied(each)]
+
     def _applied(self, label: Body) -> bool:
         return (
             label.get("labelType") == "Automated"

@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from provisa_dagster.catalogs.attach import AttachingTarget
 from provisa_dagster.catalogs.openmetadata import mapping
+from provisa_dagster.catalogs.openmetadata.assertion_items import assertion_items
 from provisa_dagster.catalogs.openmetadata.marks import Owner
 from provisa_dagster.catalogs.openmetadata.names import TABLE, Naming
 from provisa_dagster.catalogs.openmetadata.settings import OpenMetadataSettings
@@ -18,6 +19,9 @@ class OpenMetadataProvider:
     title: ClassVar[str] = "OpenMetadata"
     catalog_settings: ClassVar[type[CatalogSettings]] = OpenMetadataSettings
     target_settings: ClassVar[type[TargetSettings]] = AttachingTarget
+    reads_back: ClassVar[bool] = True
+    classifies: ClassVar[bool] = True
+    takes_results: ClassVar[bool] = True
 
     def __init__(self, destination: Destination[OpenMetadataSettings, AttachingTarget]) -> None:
         self._settings = destination.catalog
@@ -28,6 +32,9 @@ class OpenMetadataProvider:
 
     def items(self, snapshot: Snapshot) -> Iterable[Item | Skipped]:
         return mapping.items(snapshot, self._naming)
+
+    def assertion_items(self, snapshot: Snapshot) -> Iterable[Item | Skipped]:
+        return assertion_items(snapshot, self._naming)
 
     @contextmanager
     def connect(self) -> Iterator[Client]:

@@ -14,6 +14,7 @@ from provisa_dagster.catalogs.openmetadata.entity_item import (
 )
 from provisa_dagster.catalogs.openmetadata.glossary_items import term_key
 from provisa_dagster.catalogs.openmetadata.names import Naming, link_key, spell
+from provisa_dagster.catalogs.openmetadata.owners import addresses
 from provisa_dagster.catalogs.protocol import Body, Item
 from provisa_dagster.names import mentions
 from provisa_dagster.snapshot.types import Column, Edge, Part, Snapshot, Table, Tag
@@ -74,6 +75,8 @@ def _table(snapshot: Snapshot, table: Table, terms: Terms, naming: Naming) -> It
         tableType=_TABLE_TYPES[table.kind],
         displayName=table.alias,
         description=table.description,
+        locked=table.locked or None,
+        owners=addresses(table.owners),
         labels=distinct(labels[None]),
         columns=[_field(each, each.data_type, labels[each.name]) for each in table.columns],
         primaryKey=[spell(column.name) for column in table.columns if column.primary_key],

@@ -14,12 +14,14 @@ from provisa_dagster.catalogs.openmetadata.marks import (
     storable,
     table_mark,
 )
+from provisa_dagster.catalogs.openmetadata.owners import merged_owners
 from provisa_dagster.catalogs.openmetadata.patches import (
     Labeller,
     reference,
     references,
     set_directly,
 )
+from provisa_dagster.catalogs.openmetadata.rich_text import markdown
 from provisa_dagster.catalogs.protocol import Body
 from provisa_dagster.standards.bitol import stated
 
@@ -31,7 +33,7 @@ PROPERTIES = {
 
 
 class TableMerge:
-    """Good for one live table. The mark records each text, domain and product that we set."""
+    """Good for one live table. The mark records each text, owner, domain and product we set."""
 
     def __init__(
         self,
@@ -40,7 +42,10 @@ class TableMerge:
         owner: Owner,
         labeller: Labeller,
         resolve: Callable[[str], Body | None],
+        user_at: Callable[[str], Body],
     ) -> None:
+        self._user_at = user_at
+        self._locked = False
         self._live = live
         self._attached = names.kind_in(key) == names.ATTACHED
         self._resolve = resolve
@@ -52,8 +57,8 @@ class TableMerge:
         self.notes: list[str] = []
 
     def published(self, body: Body, after: Sequence[str]) -> Body:
-        live = self._live
-        wanted = self._annotations(live, body, "") | self._membership(body)
+        live, self._locked = self._live, body.get("locked", False)
+        wanted = self._annotations(live, body, "") | self._membership(body) | self._owners(body)
         if self._attached:
             wanted["columns"] = self._annotated(live["columns"], body["columns"], "")
         else:
@@ -66,7 +71,7 @@ class TableMerge:
 
     def retired(self, *, withheld: bool) -> Body:
         """Without our annotations. Columns go only when withheld: they carry stewards' labels."""
-        wanted = self._annotations(self._live, {}, "") | self._membership({})
+        wanted = self._annotations(self._live, {}, "") | self._membership({}) | self._owners({})
         if withheld and not self._attached:
             wanted |= {"columns": [], "tableConstraints": []}
         else:
@@ -115,8 +120,20 @@ class TableMerge:
                 labels.append(found["fullyQualifiedName"])
         wanted: Body = {"tags": self._labeller.merged(live.get("tags"), labels)}
         for key in ("description",) if self._attached else ("description", "displayName"):
-            wanted[key] = self._text(live.get(key), field.get(key), path, key)
+            # A column that is no longer published has no field, and no lock holds our text on it.
+            if key == "description" and self._locked and field and live.get(key):
+                wanted[key] = self._kept(live[key], path + key)
+            else:
+                wanted[key] = self._text(live.get(key), field.get(key), path, key)
         return wanted
+
+    def _kept(self, live: str, at: str) -> str:
+        """What the mark says of it is kept too, for when the lock is lifted."""
+        if self._before.get("texts", {}).get(at) == names.digest(plain(live)):
+            for record in ("texts", "replaced"):
+                if at in self._before.get(record, {}):
+                    self._mark[record][at] = self._before[record][at]
+        return live
 
     def _text(self, live: str | None, ours: str | None, path: str, key: str) -> str | None:
         """Ours when the model states one. Otherwise theirs, even one that ours had replaced."""
@@ -127,10 +144,19 @@ class TableMerge:
         if not ours:
             return theirs
         ours = storable(ours)
+        if is_html and self._before and not we_wrote_it and markdown(live) == ours:
+            return live  # the model took it from here, and it stays theirs
         self._mark["texts"][at] = names.digest(ours)
         if self._attached and theirs:
             self._mark["replaced"][at] = theirs
         return live if shown == ours else escaped(ours) if is_html else ours
+
+    def _owners(self, body: Body) -> Body:
+        claimed = self._before.get("owners", ())
+        merged = merged_owners(body.get("owners", ()), self._live, claimed, self._user_at)
+        self._mark["owners"] = merged.claimed
+        self.notes += merged.notes
+        return {"owners": merged.owners}
 
     def _membership(self, body: Body) -> Body:
         """An asset has one domain, and its products must be in that domain."""

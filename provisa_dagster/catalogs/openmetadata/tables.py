@@ -122,7 +122,8 @@ class Tables:
 
     def _merge(self, live: Body, key: str) -> TableMerge:
         labeller = Labeller(self._naming, self._api.account)
-        return TableMerge(live, key, self._owner, labeller, self._directory.ours)
+        directory = self._directory
+        return TableMerge(live, key, self._owner, labeller, directory.ours, directory.user)
 
 
 def _binding(table: Body) -> Binding:

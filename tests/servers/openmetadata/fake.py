@@ -21,6 +21,7 @@ def collection(method, tail=""):
 
     def register(handler):
         route(method, f"{API}/services/{{at}}{tail}")(handler)
+        route(method, f"{API}/dataQuality/{{at}}{tail}")(handler)
         return route(method, f"{API}/{{at}}{tail}")(handler)
 
     return register
@@ -138,6 +139,16 @@ class FakeOpenMetadata(FakeServer):
     def delete_edge(self, request, source, target):
         require(self.state.edges.pop((source, target), None), "Lineage edge not found", 404)
         return Response(200)
+
+    @route("POST", f"{API}/dataQuality/testCases/testCaseResults/{{fqn}}")
+    def add_result(self, request, fqn):
+        upserts.add_result(self.state, self.state.live("testCase", fqn), request.json())
+        return Response(201, request.json())
+
+    @route("GET", f"{API}/dataQuality/testCases/testCaseResults/{{fqn}}")
+    def list_results(self, request, fqn):
+        held = self.state.results.get(self.state.live("testCase", fqn)["id"], {})
+        return {"data": [held[at] for at in sorted(held, reverse=True)], "paging": {}}
 
     @collection("GET")
     def list_entities(self, request, at):

@@ -53,6 +53,15 @@ KINDS = {
         ("glossary", "glossary"),
     ),
     "dataContract": Kind("dataContracts", "entity", "entityStatus schema sla", "owners"),
+    "testDefinition": Kind(
+        "dataQuality/testDefinitions",
+        "description entityType testPlatforms",
+        "dataQualityDimension",
+        "owners",
+    ),
+    "testCase": Kind(
+        "dataQuality/testCases", "entityLink testDefinition", "", "testDefinition owners tags"
+    ),
 }
 
 _ENUMS = {
@@ -65,6 +74,10 @@ _ENUMS = {
     "source": "Classification Glossary",
     "labelType": "Manual Propagated Automated Derived",
     "state": "Suggested Confirmed",
+    "entityType": "TABLE COLUMN",
+    "dataQualityDimension": "Completeness Accuracy Consistency Validity Uniqueness Integrity SQL "
+    "NoDimension",
+    "testCaseStatus": "Success Failed Aborted Queued",
 }
 _ENUMS["arrayDataType"] = _ENUMS["dataType"]
 _COLUMN = (
@@ -72,9 +85,10 @@ _COLUMN = (
     "children constraint ordinalPosition fullyQualifiedName"
 )
 _NAME = re.compile(r'(?:(?!::)[^>"\x00-\x1f])+')
+_LINK = re.compile(r"<#E::table::([^<>|]+?)(?:::columns::([^<>|]+))?>")
 _SCRIPT = re.compile(r"<script\b.*?</script>", re.DOTALL | re.IGNORECASE)
 _ELEMENT = re.compile(r"(</?[A-Za-z][^<>]*>|<!--.*?-->)")
-_ALLOWED_ELEMENT = re.compile(r"</?(?:p|b|i|em|strong|code)>")
+_ALLOWED_ELEMENT = re.compile(r"</?(?:p|b|i|em|strong|code|ul|li|br)>")
 _ENCODED = {"&": "&amp;", "<": "&lt;", ">": "&gt;"} | {c: f"&#{ord(c)};" for c in "\"'+=@`"}
 
 
@@ -118,6 +132,13 @@ def check_columns(columns):
             require(not lacks, f"For column data type {column['dataType']}, {needed} is needed")
         require(column.get("scale", 0) <= column.get("precision", 0), "scale is above precision")
         check_columns(column.get("children") or [])
+
+
+def linked(link):
+    """The FQN of the table that an entity link names, and its column's part of one, if any."""
+    found = _LINK.fullmatch(link)
+    require(found, f"Entity link was not found in {link}")
+    return found.groups()
 
 
 def quoted(name):

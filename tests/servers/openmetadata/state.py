@@ -22,6 +22,8 @@ class Catalog:
         self.entities = {}
         self.ids = {}
         self.edges = {}
+        self.results = {}
+        """By a test case's id, then by timestamp."""
         self.properties = {"table": {}, "glossaryTerm": {}}
 
     def named(self, kind, fqn):
@@ -42,6 +44,7 @@ class Catalog:
             for each in self.entities.values()
             if each["holder"] == entity["id"]
             or (each["type"] == "dataProduct" and entity["id"] in _ids(each["domains"]))
+            or each.get("testDefinition", {}).get("id") == entity["id"]
         ]
 
     def save(self, entity, account):
@@ -64,6 +67,8 @@ class Catalog:
         holder = self.entities.get(entity["holder"])
         name = f"dataContract_{entity['name']}" if entity["type"] == "dataContract" else None
         own = quoted(name or entity["name"])
+        if entity["type"] == "testCase":
+            return ".".join(filter(None, (*rules.linked(entity["entityLink"]), own)))
         return f"{holder['fullyQualifiedName']}.{own}" if holder else own
 
     def delete(self, entity, *, hard, recursive):
@@ -78,6 +83,7 @@ class Catalog:
             entity.update(deleted=True, version=round(entity["version"] + 0.1, 1))
             return
         del self.entities[entity["id"]], self.ids[entity["type"], entity["fullyQualifiedName"]]
+        self.results.pop(entity["id"], None)
         self.edges = {ends: edge for ends, edge in self.edges.items() if entity["id"] not in ends}
         for other in self.entities.values():
             for field in REFERENCES & other.keys():

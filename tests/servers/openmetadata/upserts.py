@@ -104,11 +104,37 @@ def _requested(catalog, kind, request):
             entity["holder"] = catalog.live(kind, entity.pop("parent"))["id"]
         related = (catalog.live(kind, name) for name in request.get("relatedTerms", ()))
         entity["relatedTerms"] = [{"relationType": "relatedTo", "term": x} for x in related]
+    if kind == "testCase":
+        entity |= _tested(catalog, request)
     for field, target in (("domains", "domain"), ("dataProducts", "dataProduct")):
         for index, name in enumerate(entity.get(field, ())):
             require(isinstance(name, str), f"Cannot deserialize {field}")
             entity[field][index] = catalog.live(target, name)
     return entity
+
+
+def _tested(catalog, request):
+    """The table stands in for the test suite that the server makes to hold its cases."""
+    fqn, column = rules.linked(request["entityLink"])
+    table = catalog.live("table", fqn)
+    columns = (None, *(rules.quoted(each["name"]) for each in table["columns"]))
+    require(column in columns, f"Invalid column name {column}")
+    definition = catalog.live("testDefinition", request["testDefinition"])
+    suits = definition["entityType"] == ("COLUMN" if column else "TABLE")
+    require(suits, "The test definition is for another type of entity")
+    return {"holder": table["id"], "testDefinition": catalog.reference(definition["id"])}
+
+
+def add_result(catalog, case, result):
+    rules.check_keys(result, "timestamp testCaseStatus testResultValue", "result")
+    rules.check_enums(result)
+    require(isinstance(result["timestamp"], int), "Cannot deserialize timestamp")
+    for value in result["testResultValue"]:
+        rules.check_keys(value, "name value", "")
+        require(isinstance(value["value"], str), "Cannot deserialize a result's value")
+    held = catalog.results.setdefault(case["id"], {})
+    require(result["timestamp"] not in held, "Entity already exists", 409)
+    held[result["timestamp"]] = result
 
 
 def _upsert(catalog, entity, account):

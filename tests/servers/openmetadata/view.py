@@ -3,15 +3,18 @@
 import html
 import json
 import re
+from datetime import UTC, datetime
 from urllib.parse import quote, unquote
 
-from tests.servers.openmetadata.rules import quoted
+from tests.servers.openmetadata.rules import linked, quoted
 from tests.servers.view import (
+    Assertion,
     CatalogView,
     Column,
     Edge,
     Product,
     Relationship,
+    Run,
     Signal,
     Table,
     observer,
@@ -68,9 +71,17 @@ class Account:
         self.patch("tables", table, f"{path}/tags/-", label)
 
     def new_tag(self, name):
-        self.put("classifications", name="Stewardship", description="Made by stewards.")
-        tag = self.put("tags", name=name, classification="Stewardship", description=name)
+        """`PII.Sensitive` is the tag `Sensitive` of the classification `PII`."""
+        group, _, name = name.rpartition(".")
+        group = self.put("classifications", name=group or "Stewardship", description="Theirs.")
+        tag = self.put("tags", name=name, classification=group["name"], description=name)
         return tag["fullyQualifiedName"]
+
+    def results(self, case):
+        route = (
+            f"dataQuality/testCases/testCaseResults/{quote(case['fullyQualifiedName'], safe='')}"
+        )
+        return self.call("GET", route, params={"startTs": 0, "endTs": 2**42})["data"]
 
     def new_schema(self, service, database, schema):
         service = self.put("services/databaseServices", name=service, serviceType="CustomDatabase")
@@ -112,6 +123,8 @@ class OpenMetadataView(CatalogView):
             ("glossaries", ""),
             ("glossaryTerms", "relatedTerms,extension"),
             ("dataContracts", ""),
+            ("dataQuality/testDefinitions", ""),
+            ("dataQuality/testCases", "testDefinition"),
         ):
             held += self._ours(route, fields=fields, include="all")
         # A change description is the difference from a past version.
@@ -157,12 +170,42 @@ class OpenMetadataView(CatalogView):
 
     def add_owner(self, table, owner):
         user = self.api.put("users", name=owner, email=f"{owner}@example.com")
-        self.api.patch(
-            "tables", self.entity(table), "/owners", [{"id": user["id"], "type": "user"}]
-        )
+        entity = self.entity(table)
+        held = [each for each in entity["owners"] if not each.get("inherited")]
+        self.api.patch("tables", entity, "/owners", [*held, {"id": user["id"], "type": "user"}])
 
     def edit_description(self, table, description):
         self.api.patch("tables", self.entity(table), "/description", description)
+
+    def edit_column_description(self, table, column, description):
+        entity, path = self._column(table, column)
+        self.api.patch("tables", entity, f"{path}/description", description)
+
+    def tag_column(self, table, column, tag):
+        self.api.label(*self._column(table, column), self.api.new_tag(tag))
+
+    def untag_column(self, table, column, tag):
+        entity, path = self._column(table, column)
+        labels = entity["columns"][int(path.rpartition("/")[2])]["tags"]
+        index = [label["tagFQN"] for label in labels].index(self.api.new_tag(tag))
+        self.api.patch("tables", entity, f"{path}/tags/{index}", op="remove")
+
+    def link_term(self, table, column, term):
+        (found,) = (x for x in self._ours("glossaryTerms") if x.get("displayName") == term)
+        self.api.label(*self._column(table, column), found["fullyQualifiedName"], "Glossary")
+
+    def _column(self, table, column):
+        entity = self.entity(table)
+        return entity, f"/columns/{[each['name'] for each in entity['columns']].index(column)}"
+
+    def assertions(self):
+        found = []
+        for case in self._ours("dataQuality/testCases"):
+            table, column = linked(case["entityLink"])
+            runs = tuple(sorted(map(_run, self.api.results(case))))
+            place = ".".join(parts(table)[1:]), column and parts(column)[0]
+            found.append(Assertion(*place, case["displayName"], case["id"], runs))
+        return found
 
     def remove_tag(self, table, tag):
         entity = self.entity(table)
@@ -237,6 +280,13 @@ class OpenMetadataView(CatalogView):
 
 def _name(table):
     return ".".join(parts(table["fullyQualifiedName"])[1:])
+
+
+def _run(result):
+    metric = next((float(each["value"]) for each in result["testResultValue"]), None)
+    at = datetime.fromtimestamp(result["timestamp"] / 1000, UTC)
+    link = result["result"].partition(" ")[2] or None
+    return Run(at, result["testCaseStatus"] == "Success", metric, link)
 
 
 def _column_at(fqn):
