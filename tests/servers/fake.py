@@ -171,6 +171,8 @@ class FakeServer:
 
     def _through_faults(self, request, number):
         faults = self.faults
+        if faults.on_request:
+            faults.on_request()
         while faults.hang and self.faults is faults:
             time.sleep(0.02)
         if faults.down or faults.hang:

@@ -1,5 +1,6 @@
 """What can go wrong between us and a catalog. Set the fields of `fake.faults`."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -28,6 +29,9 @@ class Faults:
     after_write_times: int = 3
     max_body_bytes: int | None = None
     """A larger body gets a 413."""
+
+    on_request: Callable[[], None] | None = None
+    """Called before each request is served."""
 
     def refuses(self, text):
         return self.refuse_writes is not None and self.refuse_writes in text
