@@ -4,6 +4,8 @@ import importlib
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from functools import cache
+from importlib.metadata import entry_points
 from pathlib import Path
 
 from tests.servers.fake import FakeServer
@@ -51,10 +53,17 @@ def settings_for(provider, *, target=None, top_level=None, **catalog):
     }
 
 
+@cache
+def _modules():
+    """A folder here is named after its provider. Other packages register theirs."""
+    own = (path.parent.name for path in Path(__file__).parent.glob("*/__init__.py"))
+    registered = entry_points(group="provisa_dagster.harnesses")
+    return {name: f"tests.servers.{name}" for name in own} | {e.name: e.module for e in registered}
+
+
 def providers():
-    """A folder is named after its provider. One with no `__init__.py` holds no harness."""
-    return sorted(path.parent.name for path in Path(__file__).parent.glob("*/__init__.py"))
+    return sorted(_modules())
 
 
 def harness_of(provider) -> Harness:
-    return importlib.import_module(f"tests.servers.{provider}").HARNESS
+    return importlib.import_module(_modules()[provider]).HARNESS
