@@ -45,7 +45,7 @@ def with_locks(settings: OrgSettings, decisions: Decisions) -> OrgSettings:
     return replace(settings, catalogs=locked(settings.catalogs), targets=locked(settings.targets))
 
 
-def decision_notices(model: Model, decisions: Decisions) -> Iterator[Notice]:
+def decision_notices(model: Model, settings: OrgSettings, decisions: Decisions) -> Iterator[Notice]:
     """`model` is as written, with nothing laid over it."""
     limits = Limits(model)
     for each in decisions.accepted:
@@ -53,6 +53,11 @@ def decision_notices(model: Model, decisions: Decisions) -> Iterator[Notice]:
             value = each.value
             what = f"the {value.field} accepted from {each.catalog}"
             yield Notice(value.asset, f"{what} {remark}; `pull --undo {value.id}` drops it")
+    for lock in decisions.locks:
+        if lock.catalog not in settings.catalogs:
+            remedy = "if that was renamed, lock the table again under the new id"
+            gone = f"it is locked to {lock.catalog}, which is no longer a catalog"
+            yield Notice(lock.table, f"{gone}; {remedy}")
 
 
 def remark_on(model: Model, limits: Limits, accepted: Accepted) -> str | None:

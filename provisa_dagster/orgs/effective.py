@@ -187,7 +187,7 @@ def _effective(org: Org, model: Model, overlay: Document | None, saved: Saved) -
         model = replace(model, public_url=settings.export.public_url)
     refusal = why_not_export(org, settings)
     decisions = decisions_of(model.org)
-    hidden = (*layers.notices(), *decision_notices(model, decisions))
+    hidden = (*layers.notices(), *decision_notices(model, settings, decisions))
     model = with_accepted(model, decisions.values)
     return Effective(model, with_locks(settings, decisions), revision, refusal, hidden)
 

@@ -24,7 +24,7 @@ def test_an_accepted_and_locked_edit_stays_and_reaches_the_second_catalog(desk):
     desk.wide.tag_column(CUSTOMERS, "birth_year", "PII.Sensitive")
     shown = desk.pull().out
     assert all(each in shown for each in (OURS, THEIRS, "tag of birth_year", "PII.Sensitive"))
-    assert "narrow (role catalog_reader), which is shown less" in shown
+    assert "narrow (role catalog_reader), which sees less" in shown
 
     desk.pull("--accept", "all", "--lock", "--yes")
     desk.publish()
@@ -184,6 +184,12 @@ def test_a_later_edit_or_removal_in_the_model_is_pointed_out(desk):
     desk.pull("--undo", "all", table=STORES)
     desk.pull("--unlock", table=STORES)
     assert desk.run("pull", "--accepted").out == "Nothing is accepted or locked.\n"
+
+
+def test_a_lock_to_a_catalog_that_was_renamed_is_pointed_out(desk):
+    desk.pull("--lock")
+    desk.model["catalogs"][0]["id"] = desk.model["metadata_export"]["targets"][0]["catalog"] = "new"
+    assert "locked to wide, which is no longer a catalog" in desk.run("validate").err
 
 
 def test_the_yaml_once_merged_publishes_what_the_accepted_values_did(desk):

@@ -65,7 +65,7 @@ def _held(ours: Described, field: str) -> str | None:
 
 
 def _flow_text(flow: Flow) -> str:
-    narrower = ", which is shown less" * flow.narrower
+    narrower = ", which sees less of the model" * flow.narrower
     return f"{flow.catalog} (role {flow.role}){narrower}{', once unlocked' * flow.held_by_lock}"
 
 
