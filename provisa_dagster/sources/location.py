@@ -9,9 +9,11 @@ from urllib.parse import unquote
 
 from provisa_dagster.model.references import BadReference, References, UnsetReference
 from provisa_dagster.problems import BadInput
+from provisa_dagster.sources.file.shards import paths_of
 
 # One slash counts: a mistyped URL must not be quoted back as a file that is missing.
-_URL = re.compile(r"[A-Za-z][\w+.-]+:/|.*://", re.DOTALL)
+# Without a password it is a list, such as `base.yaml:/srv/more.yaml`.
+_URL = re.compile(r"[A-Za-z][\w+.-]+:/.*[@=]|(https?|sqlite|postgres\w*):/|.*://", re.DOTALL)
 _SCHEME = re.compile(r"\s*([A-Za-z][\w+.:-]*)://")
 _REFERENCE = re.compile(r"\$\{[^}]*\}")
 _HOST_AND_PATH = re.compile(r"(\[[\da-fA-F:.]+\]|[\w.-]*)(:\d{1,5})?(/[^;&=]*)?")
@@ -83,7 +85,9 @@ def path_of(location: str) -> str:
 def anchored(location: str, folder: Path) -> str:
     """The same place from any working directory, where a relative path starts at `folder`."""
     if not is_url(location):
-        return str(folder / Path(location).expanduser())
+        whole = folder / Path(location).expanduser()
+        paths = [whole] if os.path.lexists(whole) else paths_of(location)
+        return os.pathsep.join(str(folder / path.expanduser()) for path in paths)
     if file := _SQLITE_FILE.fullmatch(location):
         return f"{file[1]}{(folder / file[2]).absolute()}{file[3]}"
     return location

@@ -16,6 +16,7 @@ TEXTS = (".yaml", ".yml", ".json")
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
 
 _IGNORED = (".", "~$", "__MACOSX")
+_JSON_SCHEMA = ".schema.json"
 _PUBLISHED = b"Published by provisa-dagster for org "
 _WHERE_THE_MARK_IS = 64
 
@@ -92,7 +93,7 @@ def _below(
 ) -> Iterator[tuple[Path, bytes | OSError]]:
     for name in sorted(folder.files | folder.folders):
         wanted = name in folder.folders or name.lower().endswith(TEXTS + WORKBOOKS)
-        if name.startswith(_IGNORED) or not wanted:
+        if name.startswith(_IGNORED) or name.endswith(_JSON_SCHEMA) or not wanted:
             continue
         content = attempt(read, path / name)
         if not isinstance(content, IsAFolder):

@@ -93,6 +93,7 @@ class Tree:
         ):
             message = "This is an entry with no section around it. Put it in a list under a key"
             self._fail(file.problem((), f"{message} such as 'tables:', or move the file away."))
+        data.pop("$schema", None)  # for editors
         self.parsed.append((file, data))
         self._homes.append(shard.home)
         folder = shard.path.parent

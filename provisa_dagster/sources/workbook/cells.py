@@ -98,8 +98,12 @@ def spelling(value: Any, name: str, key: Key) -> str | bool | int | float:
             return text
         if _means(text := to_yaml_line(value), as_read(value), name, key):
             return text
+    return EXACT + storable_json(value)
+
+
+def storable_json(value: Any) -> str:
     exact = json.dumps(value, ensure_ascii=False)
-    return EXACT + _UNSTORABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", exact)
+    return _UNSTORABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", exact)
 
 
 def _means(text: str, value: Any, name: str, key: Key) -> bool:

@@ -10,6 +10,7 @@ from typing import Any
 
 from provisa_dagster.model.shape.key import UNKNOWN, Key, Kind, flag, names, text
 from provisa_dagster.model.shape.model import MODEL
+from provisa_dagster.sources.workbook.cells import storable_json
 
 Path = tuple[str, ...]
 
@@ -50,11 +51,11 @@ class Sheet:
 
     @cached_property
     def fields(self) -> dict[Path, Key]:
-        """The keys that it is known to have. A mapping with known keys has a header for each."""
+        """The keys that it is known to have."""
         found: dict[Path, Key] = {}
         for name, key in self.keys.items():
             found[name,] = key
-            if key.kind is Kind.SECTION:
+            if self.spreads(name):
                 found |= {(name, inner): each for inner, each in key.within.items()}
         return found
 
@@ -72,11 +73,19 @@ class Sheet:
             return (exact,)
         if self.knows(header):
             return self._meanings[squashed(header)]
+        outer, _, inner = header.partition(".")
+        if inner and self.spreads(snake(outer)):
+            return snake(outer), snake(inner)
         return (snake(header) if self.snake_case else header,)
+
+    def spreads(self, name: str) -> bool:
+        """Whether the keys within this one have headers of their own, such as `mask.type`."""
+        key = self.keys.get(name, UNKNOWN)
+        return key.kind is Kind.SECTION and bool(key.within)
 
     def header(self, path: Path) -> str:
         plain = ".".join(path)
-        return plain if is_plain(plain) and self.meaning(plain) == path else json.dumps(plain)
+        return plain if is_plain(plain) and self.meaning(plain) == path else storable_json(plain)
 
     def key(self, path: Path) -> Key:
         return self.fields.get(path, UNKNOWN)
@@ -91,7 +100,7 @@ def snake(name: str) -> str:
 
 
 def is_plain(name: str) -> bool:
-    return bool(re.fullmatch(r"\w[\w.-]*", name)) and "_x" not in name and "x005F" not in name
+    return bool(re.fullmatch(r"\w[\w.-]*", name)) and storable_json(name) == f'"{name}"'
 
 
 def unquoted(name: str) -> str | None:
@@ -142,7 +151,7 @@ def _sheets() -> Iterator[Sheet]:
         "role": text("The catalog gets what this role may read.", of="roles"),
         "adopt": flag("Whether to take over assets that we did not publish."),
     }
-    connection = {"id": text("Its name.", required=True), "type": text("Its kind.")}
+    connection = {"id": text("Its name.", required=True), "kind": text("Such as `postgres`.")}
     for path, keys, about in (
         (("catalogs",), catalog, "Places to publish to."),
         (("metadata_export", "targets"), target, "Which role's view each catalog gets."),

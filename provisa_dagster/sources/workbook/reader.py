@@ -67,7 +67,7 @@ class Workbook:
         length = next((n for n in range(len(key), 0, -1) if key[:n] in self._rows), None)
         if length is None:
             sheet = _BY_NAME.get(squashed(str(key[0]))) if key else None
-            return Place(self._name, cell=self._titles.get(sheet or GENERAL))
+            return Place(self._name, cell=self._titles.get(sheet) if sheet else None)
         sheet, row = self._rows[key[:length]]
         within = ("value",) if sheet is GENERAL else key[length:]
         paths = {path: n for path, n in self._headers[sheet].columns.items() if type(path) is tuple}

@@ -1,13 +1,12 @@
 """Typed data as the rows of each sheet."""
 
-import json
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from provisa_dagster.model.shape.key import Kind, text
-from provisa_dagster.sources.workbook.cells import DEFAULT, spelling
+from provisa_dagster.model.shape.key import text
+from provisa_dagster.sources.workbook.cells import DEFAULT, spelling, storable_json
 from provisa_dagster.sources.workbook.layout import (
     GENERAL,
     SHEETS,
@@ -79,11 +78,11 @@ def _taken(holder: dict[str, Any], path: Path) -> list[dict[str, Any]]:
 def _row(sheet: Sheet, holder: _Holder) -> Row:
     row: Row = {link: spelling(value, link.header, _TEXT) for link, value in holder.links.items()}
     for name, value in holder.data.items():
-        cells = {(name,): value}
-        key = sheet.key((name,))
-        if key.kind is Kind.SECTION and key.within and isinstance(value, dict) and value:
-            spread = {(name, inner): each for inner, each in value.items()}
-            cells = spread if spread.keys() <= sheet.fields.keys() else cells
+        cells: dict[Path, Any] = {(name,): value}
+        if sheet.spreads(name) and isinstance(value, dict) and value:
+            spread: dict[Path, Any] = {(name, inner): each for inner, each in value.items()}
+            if all(sheet.meaning(sheet.header(path)) == path for path in spread):
+                cells = spread
         for path, each in cells.items():
             row[path] = spelling(each, path[-1], sheet.key(path))
     if _GRANT in sheet.fields:
@@ -97,7 +96,7 @@ def _general_rows(holder: dict[str, Any], above: Path) -> Iterator[Row]:
         if isinstance(value, dict) and value and all(_is_dotted((*path, each)) for each in value):
             yield from _general_rows(value, path)
         else:
-            written = ".".join(path) if _is_dotted(path) else json.dumps(name)
+            written = ".".join(path) if _is_dotted(path) else storable_json(name)
             yield {
                 ("key",): written,
                 ("value",): spelling(value, "value", general_path(written)[1]),

@@ -76,7 +76,7 @@ def _columns(sheet: Sheet, rows: list[Row]) -> Iterator[_Column]:
         path
         for path, key in sheet.fields.items()
         if not (sheet.key(path[:1]).rare or key.rare or path in on_sheets)
-        and not (key.kind is Kind.SECTION and key.within)
+        and not (len(path) == 1 and sheet.spreads(path[0]))
     }
     known = (path for path in sheet.fields if path in usual or path in longest)
     for of in dict.fromkeys((*sheet.links, *known, *longest)):

@@ -41,6 +41,6 @@ def _destination(model: str, out: str) -> Path:
     for each in () if is_url(model) else paths_of(model):
         if path.resolve() == each.resolve():
             raise BadInput(f"{out} is the model itself, and was left as it is; name another file")
-        if path.resolve().is_relative_to(each.resolve()):
+        if each.is_dir() and path.resolve().is_relative_to(each.resolve()):
             raise BadInput(f"{out} would become a shard of {each}; name a file outside that folder")
     return path
