@@ -47,6 +47,8 @@ def tokenize(sql: str) -> list[Token]:
             token.token_type = TokenType.VAR
         elif token.token_type in _STRINGS:
             opening = [earlier.text.lower() for earlier in tokens[max(n - 2, 0) : n]]
+            if tokens[n - 1].token_type == TokenType.DOT:
+                raise Untraceable("A text follows a dot. Put a name in double quotes.")
             token.text = token.text if opening == ["metric", "("] else "?"
         elif token.token_type == TokenType.PIPE_GT:
             raise Untraceable("PostgreSQL has no |> operator. Write a subquery or a CTE.")
