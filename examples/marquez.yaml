@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=provisa.schema.json
 # Publishes the shop to Marquez in place of the two folders:
 #   provisa-dagster publish examples/provisa.yaml --settings examples/marquez.yaml
 catalogs:

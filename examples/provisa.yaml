@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=provisa.schema.json
 # An online shop. This file says where its metadata goes; the files it includes say what there is.
 default_org_id: shop
 

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../provisa.schema.json
 domains:
   - id: commerce
     description: Everything between the shop window and the doorstep.

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../provisa.schema.json
 sources:
   - id: ledger
     type: postgresql

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../provisa.schema.json
 # A term finds its tables and columns by name: `customer_id` and `customers` both mean "customer".
 glossary_terms:
   - name: customer

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=provisa.schema.json
 # A governed model, and where its metadata goes. Try:
 #   provisa-dagster plan provisa.yaml       what a publish would do
 #   provisa-dagster publish provisa.yaml    writes ./published

@@ -4,7 +4,9 @@ from importlib.resources import files
 from pathlib import Path
 
 from provisa_dagster.cli.output import Exit, say
+from provisa_dagster.orgs.json_schema import SCHEMA_FILE, json_schema
 from provisa_dagster.problems import BadInput
+from provisa_dagster.sources.writing import to_json
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -21,10 +23,12 @@ def run(arguments: Namespace) -> Exit:
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("xb") as file:
             file.write(files("provisa_dagster.cli").joinpath("starter.yaml").read_bytes())
+        if not (schema := path.with_name(SCHEMA_FILE)).exists():
+            schema.write_bytes(to_json(json_schema()))
     except OSError as error:
         raise BadInput(f"cannot write {path}: {error.strerror}") from None
     model = shlex.quote(str(path))
-    say(f"Wrote {path}. Next:")
+    say(f"Wrote {path}, with {SCHEMA_FILE} for your editor. Next:")
     say(f"  provisa-dagster plan {model}      # what would be published")
     say(f"  provisa-dagster publish {model}   # publish it to a folder beside it")
     return Exit.DONE
