@@ -14,13 +14,14 @@ run_queue:
   dequeue_use_threads: true
   dequeue_num_workers: 4
 
-# Reconciles, retries and backfills cannot fill the queue, so a change always finds room.
+# Reconciles, retries, pushes and backfills cannot fill the queue, so a change always finds room.
 concurrency:
   runs:
     max_concurrent_runs: 16
     tag_concurrency_limits:
       - {key: provisa/trigger, value: reconcile, limit: 3}
       - {key: provisa/trigger, value: retry, limit: 3}
+      - {key: provisa/trigger, value: quality, limit: 2}
       - {key: dagster/backfill, limit: 3}
 
 run_monitoring:

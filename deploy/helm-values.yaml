@@ -50,6 +50,7 @@ dagsterDaemon:
         tagConcurrencyLimits:
           - {key: provisa/trigger, value: reconcile, limit: 3}
           - {key: provisa/trigger, value: retry, limit: 3}
+          - {key: provisa/trigger, value: quality, limit: 2}
           - {key: dagster/backfill, limit: 3}
   runMonitoring:
     enabled: true

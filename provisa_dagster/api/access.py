@@ -19,7 +19,9 @@ from provisa_dagster.store.audit import Act
 from provisa_dagster.store.store import Store
 from provisa_dagster.store.tokens import (
     DATA_PRODUCT_READ,
+    METRICS_READ,
     ORG_SETTINGS,
+    QUALITY_REPORT,
     RIGHTS,
     Token,
     ever_had_a_token,
@@ -28,6 +30,10 @@ from provisa_dagster.store.tokens import (
 from provisa_dagster.transport.addresses import host_of, is_loopback
 
 WHOAMI = "/admin/whoami"
+RESULTS = "/quality/results"
+METRICS = "/metrics"
+# For a CI job or a scraper, which should hold nothing more. An admin's token serves too.
+_NARROW_RIGHTS = {RESULTS: QUALITY_REPORT, METRICS: METRICS_READ}
 PAGES = ("/", "/admin", "/data-products")
 _PUBLIC = frozenset({*PAGES, "/docs", "/docs.css", "/openapi.json", "/favicon.ico"})
 
@@ -89,9 +95,13 @@ def admit(service: Service, request: Request) -> Caller | None:
         return None
     token = _token(service.store, request.headers.get("Authorization"), is_open)
     orgs = service.orgs()
+    if path == METRICS and token is None and orgs:  # an open server's metrics are of every org
+        return Caller(service, *next(iter(orgs.items())), None)
     name = _org_asked_for(orgs, host_of(request.headers.get("Host", "")), token)
     caller = Caller(service, name, orgs[name], token)
     right = DATA_PRODUCT_READ if path.startswith("/data-products/") else ORG_SETTINGS
+    if right not in caller.rights:
+        right = _NARROW_RIGHTS.get(path, right)
     if right not in caller.rights and path != WHOAMI:
         raise Refuse(403, "forbidden", f"the token lacks the right {right}", right=right)
     if reason := why_not_entitled(caller.org):

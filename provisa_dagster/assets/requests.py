@@ -22,12 +22,13 @@ UNFINISHED = [
 
 
 class Trigger(StrEnum):
-    """The instance file limits how many retries and reconciles run at once, by these values."""
+    """The instance file limits how many background runs go at once, by these values."""
 
     MANUAL = "manual"
     CHANGE = "change"
     RETRY = "retry"
     RECONCILE = "reconcile"
+    QUALITY = "quality"
 
 
 # A run launched in the UI has priority 0.

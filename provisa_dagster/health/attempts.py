@@ -4,13 +4,18 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from enum import StrEnum
 
-from provisa_dagster.health.webhook import Alert, send_alert
+from provisa_dagster.health.webhook import Alert, call_webhook
 from provisa_dagster.orgs.effective import Effective
+from provisa_dagster.orgs.export import Webhook
+from provisa_dagster.orgs.org import Org
+from provisa_dagster.orgs.outline import stored_outlines
+from provisa_dagster.orgs.webhook import salvaged_webhook
 from provisa_dagster.store.quality.health import Standing, mark_announced, note_attempt
 from provisa_dagster.store.store import Store, StoreUnavailable
 from provisa_dagster.transport.credential import scrub
 
 _LONGEST_ERROR = 1000
+_UNLOADABLE = "the model or the settings do not load; `provisa-dagster validate` says why"
 
 
 class Activity(StrEnum):
@@ -35,14 +40,27 @@ def record_attempt(
     cause = None if error is None else scrub(error)[:_LONGEST_ERROR]
     with suppress(StoreUnavailable):
         standing = note_attempt(store, effective.org, catalog, activity, cause, unmatched)
-        if effective.settings.webhook and standing.failing != standing.announced:
-            _announce(store, effective, standing)
+        _announce(store, effective.settings.webhook, standing)
 
 
-def _announce(store: Store, effective: Effective, standing: Standing) -> None:
+def record_unloadable(store: Store, org: Org, name: str) -> None:
+    """A publish that never got its model has failed for each target that the org last had."""
+    with suppress(StoreUnavailable):
+        outline = stored_outlines(store, name).get(name)
+        if outline is None or outline.refusal:
+            return
+        webhook = salvaged_webhook(org, name)
+        for catalog in outline.providers:
+            standing = note_attempt(store, name, catalog, Activity.PUBLISH, _UNLOADABLE, None)
+            _announce(store, webhook, standing)
+
+
+def _announce(store: Store, webhook: Webhook | None, standing: Standing) -> None:
     """One process claims it. If the webhook is down, the next attempt tries again."""
+    if webhook is None or standing.failing == standing.announced:
+        return
     claimed = mark_announced(store, standing, standing.failing)
-    if claimed and not send_alert(store, effective, _alert(standing)):
+    if claimed and not call_webhook(store, standing.org, webhook, _alert(standing)):
         mark_announced(store, standing, not standing.failing)
 
 

@@ -38,19 +38,22 @@ class Alert:
 
 def send_alert(store: Store, effective: Effective, alert: Alert) -> bool:
     """Whether the webhook took it. A failure shows in the org's health, and is not raised."""
-    if (webhook := effective.settings.webhook) is None:
-        return False
+    webhook = effective.settings.webhook
+    return webhook is not None and call_webhook(store, effective.org, webhook, alert)
+
+
+def call_webhook(store: Store, org: str, webhook: Webhook, alert: Alert) -> bool:
     body = {
         **alert.detail,
         "event": alert.event,
-        "org": effective.org,
+        "org": org,
         "at": datetime.now(UTC).isoformat(timespec="seconds"),
         # Chat services show this key, and would take a name such as <!here> for a mention.
-        "text": escape(scrub(f"{effective.org}: {alert.text}"), quote=False),
+        "text": escape(scrub(f"{org}: {alert.text}"), quote=False),
     }
     if error := _post(webhook, body):
-        _log.warning("The webhook of %s was not told of %s: %s", effective.org, alert.event, error)
-    note_attempt(store, effective.org, *WEBHOOK, error, None)
+        _log.warning("The webhook of %s was not told of %s: %s", org, alert.event, error)
+    note_attempt(store, org, *WEBHOOK, error, None)
     return error is None
 
 

@@ -87,11 +87,11 @@ def validate_settings(
     targets = {n: built[n] for n in targeted if built[n].role or not landed_role(targeted[n])}
     landing = {name: each for name, each in landed.items() if each.role}
     dormant = {name: each for name, each in landed.items() if not each.role}
-    webhook = _webhook(reader, export)
+    webhook = webhook_in(reader, export)
     return OrgSettings(export, built | landing, targets | landing, dormant, connections, webhook)
 
 
-def _webhook(reader: Reader, export: ExportSettings) -> Webhook | None:
+def webhook_in(reader: Reader, export: ExportSettings) -> Webhook | None:
     trusted = reader.document.trusted((*_EXPORT, "webhook_url"))
     guard = None if trusted else reader.confinement.guard
     return export.webhook_url and Webhook(export.webhook_url, guard)

@@ -6,10 +6,10 @@ from datetime import timedelta
 
 from provisa_dagster.orgs.effective import Effective
 from provisa_dagster.problems import Notice
-from provisa_dagster.quality.reported import EPOCH, ReportedResult
+from provisa_dagster.quality.reported import ReportedResult
 from provisa_dagster.snapshot.locating import locate
 from provisa_dagster.snapshot.metric_kinds import is_data_value
-from provisa_dagster.store.quality.results import StoredResult, add_results, prune_results
+from provisa_dagster.store.quality.results import EPOCH, StoredResult, add_results, prune_results
 from provisa_dagster.store.store import Store
 
 _KEEP = timedelta(days=30)

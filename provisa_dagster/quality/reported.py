@@ -6,7 +6,8 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator
 
-EPOCH = datetime.fromtimestamp(0, UTC)
+from provisa_dagster.store.quality.results import EPOCH
+
 # A result from the future would stay its check's latest, whatever came after it.
 _MOST_AHEAD = timedelta(days=1)
 

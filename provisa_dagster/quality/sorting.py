@@ -2,13 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import timedelta
 
 from provisa_dagster.catalogs.protocol import Bindings
 from provisa_dagster.catalogs.results import Result
 from provisa_dagster.model.types import Model
 from provisa_dagster.names import mentions
-from provisa_dagster.quality.reported import EPOCH
 from provisa_dagster.snapshot.assertions import Disclosure, Untold
 from provisa_dagster.snapshot.types import Assertion
 from provisa_dagster.snapshot.withheld import Scoped
@@ -46,7 +44,7 @@ class Sorter:
         return Result(
             assertion,
             stored.status,
-            EPOCH + timedelta(milliseconds=stored.at_ms),
+            stored.at,
             stored.metric_value if told.metric else None,
             stored.link if linked else None,
         )

@@ -9,6 +9,7 @@ from typing import Self
 import dagster as dg
 from pydantic import PrivateAttr
 
+from provisa_dagster.health.attempts import record_unloadable
 from provisa_dagster.orgs.effective import OrgLoader
 from provisa_dagster.orgs.target import Target
 from provisa_dagster.problems import BadInput, OutOfReach
@@ -77,9 +78,16 @@ class CatalogProviders(dg.ConfigurableResource["CatalogProviders"]):
     def _load(self, org: str) -> Publication:
         owed = self._owed[org] = Owed(self._store, org)
         try:
-            return Publication(self.directory.loader(org), self._store, partial(self._advance, org))
+            return self._publication_of(self.directory.loader(org), org)
         except BadInput as error:
             owed.refuse(str(error))
+            raise
+
+    def _publication_of(self, loader: OrgLoader, org: str) -> Publication:
+        try:
+            return Publication(loader, self._store, partial(self._advance, org))
+        except (BadInput, OutOfReach):
+            record_unloadable(self._store, loader.org, org)
             raise
 
 

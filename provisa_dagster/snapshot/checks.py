@@ -10,7 +10,7 @@ from provisa_dagster.model import types as governed
 from provisa_dagster.snapshot.scope import Scope
 from provisa_dagster.snapshot.types import Check, Table
 from provisa_dagster.snapshot.views import tracer_of
-from provisa_dagster.snapshot.words import readings, runs, spelling
+from provisa_dagster.snapshot.words import is_ordinary_word, readings, runs, spellings
 
 _TYPE = re.compile(r"[\w-]+")
 _QUERY_KEY = re.compile(r"query|sql")
@@ -103,16 +103,14 @@ class Checks:
         clear = _clear_columns(self._tables[table])
         for column in self._scope.model.tables[table].columns:
             if column.name not in clear:
-                yield from map(spelling, filter(None, (column.name, column.alias)))
+                yield from spellings(column.name) | spellings(column.alias or column.name)
 
     @cached_property
     def _withheld_tables(self) -> set[str]:
         names: dict[bool, set[str]] = {True: set(), False: set()}
         for table in self._scope.model.tables.values():
-            names[table.name in self._tables] |= {
-                spelling(table.table),
-                spelling(table.business_name),
-            }
+            titles = spellings(table.table) | spellings(table.business_name)
+            names[table.name in self._tables] |= titles
         return names[False] - names[True]
 
     @cached_property
@@ -120,8 +118,8 @@ class Checks:
         """Those of any table, if no published column shares the name and it is no single word."""
         every = {c.name for table in self._scope.model.tables.values() for c in table.columns}
         shown = {name for columns in self._scope.published.values() for name in columns}
-        spellings = set(map(spelling, every - shown)) - set(map(spelling, shown))
-        return {name for name in spellings if " " in name}
+        hidden = (name for name in every - shown if not is_ordinary_word(name))
+        return set().union(*map(spellings, hidden)) - set().union(*map(spellings, shown))
 
 
 def _clear_columns(table: Table) -> set[str]:

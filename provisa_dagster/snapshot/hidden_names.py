@@ -2,18 +2,19 @@
 
 from collections.abc import Callable, Iterable
 from functools import cache, cached_property
+from itertools import filterfalse
 
 from provisa_dagster.model.types import Model
 from provisa_dagster.snapshot.prose import names_in
 from provisa_dagster.snapshot.types import Snapshot, Table
-from provisa_dagster.snapshot.words import readings, runs, spelling
+from provisa_dagster.snapshot.words import is_ordinary_word, readings, runs, spellings
 
 
 class HiddenNames:
     def __init__(self, model: Model, snapshot: Snapshot) -> None:
         self._model = model
         self._snapshot = snapshot
-        self._spelling = cache(spelling)
+        self._spellings = cache(spellings)
 
     def withheld_in(self, text: str, table: Table) -> bool:
         own = self._spelt(names_in(self._model.tables[table.name].columns))
@@ -51,8 +52,8 @@ class HiddenNames:
         """Any table, and any other table's column unless it is one ordinary word."""
         tables = self._model.tables.values()
         titles = self._spelt(name for each in tables for name in (each.table, each.business_name))
-        columns = self._spelt({column.name for table in tables for column in table.columns})
-        return (titles | {name for name in columns if " " in name}) - self._public
+        columns = {column.name for table in tables for column in table.columns}
+        return (titles | self._spelt(filterfalse(is_ordinary_word, columns))) - self._public
 
     def _spelt(self, names: Iterable[str]) -> set[str]:
-        return set(map(self._spelling, names))
+        return set().union(*map(self._spellings, names))

@@ -39,6 +39,8 @@ class Tracer:
         def find_table(parts: tuple[str, ...]) -> Sequence[Relation]:
             pinned = known.get(parts[0]) if len(parts) == 1 else None
             tables = [pinned] if pinned else self._model.table_index.find(parts)
+            # A draft of the same name must not make a live view's reference ambiguous.
+            tables = [each for each in tables if not each.draft] or tables
             return [Relation(t.name, tuple(c.name for c in t.columns)) for t in tables]
 
         return trace(sql, find_table, self._metrics)

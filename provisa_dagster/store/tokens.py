@@ -15,7 +15,9 @@ from provisa_dagster.transport.addresses import is_loopback
 
 ORG_SETTINGS = "org_settings"
 DATA_PRODUCT_READ = "data_product_read"
-RIGHTS = (ORG_SETTINGS, DATA_PRODUCT_READ)
+QUALITY_REPORT = "quality_report"
+METRICS_READ = "metrics_read"
+RIGHTS = (ORG_SETTINGS, DATA_PRODUCT_READ, QUALITY_REPORT, METRICS_READ)
 
 
 @dataclass(frozen=True, slots=True)

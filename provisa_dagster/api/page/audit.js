@@ -19,6 +19,7 @@ const ACTIONS = {
   "readback.undo": "Undid values of",
   "readback.lock": "Locked",
   "readback.unlock": "Unlocked",
+  "quality.forget": "Forgot the check",
   "token.create": "Created the token",
   "token.revoke": "Revoked the token",
   "keys.rotate": "Rotated the key",

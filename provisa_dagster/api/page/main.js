@@ -84,8 +84,8 @@ function settle(place) {
 }
 
 async function readerView() {
-  const text = "Open one by its link in your catalog. Settings need a token with `org_settings`.";
-  return empty("This token only reads data products", h("p", prose(text)));
+  const text = "They need `org_settings`. A data product opens by its link in your catalog.";
+  return empty("This token does not open the settings", h("p", prose(text)));
 }
 
 function accountOf({ org, open, read_only, dagster_url, token }) {

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, fields
+from datetime import UTC, datetime, timedelta
 from typing import Literal
 
 from sqlalchemy import Connection, Select, and_, delete, exists, func, select
@@ -10,6 +11,7 @@ from provisa_dagster.snapshot.types import Assertion
 from provisa_dagster.store.quality.schema import receipts, results
 from provisa_dagster.store.store import Store, insert_into, now
 
+EPOCH = datetime.fromtimestamp(0, UTC)
 Status = Literal["pass", "warn", "fail"]
 
 
@@ -25,6 +27,10 @@ class StoredResult:
     at_ms: int
     metric_value: float | None
     link: str | None
+
+    @property
+    def at(self) -> datetime:
+        return EPOCH + timedelta(milliseconds=self.at_ms)
 
     @property
     def check(self) -> Assertion:

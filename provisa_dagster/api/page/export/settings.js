@@ -5,7 +5,7 @@ import { confirmed } from "../base/dialog.js";
 import { h } from "../base/dom.js";
 import { go } from "../base/route.js";
 import { button, card, folded, toast } from "../base/widgets.js";
-import { switchField, textField } from "../forms/fields.js";
+import { secretField, switchField, textField } from "../forms/fields.js";
 import { settingsForm } from "../forms/form.js";
 import { reviewed } from "../forms/review.js";
 import { combined, fieldGrid } from "../forms/schema.js";
@@ -21,6 +21,10 @@ const PUBLIC_URL = {
   label: "Public URL",
   help: "Where people reach this page. Published products link to it.",
 };
+const WEBHOOK_URL = {
+  label: "Webhook URL",
+  help: "Is sent a POST when a catalog or a check starts failing, and when it recovers.",
+};
 const DEADLINE = { label: "Deadline (seconds)", help: "How long one target's publish may take." };
 
 /** `wanted` is a catalog to start a new target for. */
@@ -32,6 +36,7 @@ export function exportForm(identity, { config, saved }, choices, wanted) {
     targets: targetsEditor(config.targets, choices),
     public_url: textField(PUBLIC_URL, config.public_url, { placeholder: location.origin }),
     deadline_seconds: textField(DEADLINE, config.deadline_seconds, { numeric: true }),
+    webhook_url: secretField(WEBHOOK_URL, config.webhook_url_set, {}),
     ...schedule.editors,
   };
 
@@ -63,6 +68,7 @@ export function exportForm(identity, { config, saved }, choices, wanted) {
         schedule.element,
         folded("More settings", fieldGrid([editors.public_url, editors.deadline_seconds])),
       ),
+      card("Alerts", fieldGrid([editors.webhook_url])),
     ],
     buttons:
       resettable &&
