@@ -10,7 +10,7 @@ from provisa_dagster.model.document import Document
 from provisa_dagster.orgs.effective import SETTINGS_KEYS, load_org, overlaid
 from provisa_dagster.orgs.model import allowed_variables, source_of
 from provisa_dagster.orgs.org import Org
-from provisa_dagster.problems import BadInput, Notice, spell_key
+from provisa_dagster.problems import BadInput, Notice, OutOfReach, spell_key
 from provisa_dagster.sources.database.editing import import_model
 from provisa_dagster.sources.database.writing import Written
 from provisa_dagster.sources.file.reader import read_document
@@ -61,4 +61,6 @@ def _faulty_settings(org: Org) -> list[Notice]:
             Notice(spell_key(each.key), f"it will not publish from the database: {each.message}")
             for each in error.problems
         ]
+    except OutOfReach as error:  # The import itself is done.
+        return [Notice(str(org.id), f"its settings could not be checked: {error}")]
     return []

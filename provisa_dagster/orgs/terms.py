@@ -18,8 +18,8 @@ def with_terms(org: Org, name: str) -> Org:
     if org.listed:
         return org
     terms = {key: value for key, value in _entry(name).items() if key in _TERMS}
-    allow_env = tuple(dict.fromkeys((*org.allow_env, *terms.get("allow_env", ()))))
-    return replace(org, **terms | {"allow_env": allow_env})
+    terms["allow_env"] = tuple(dict.fromkeys((*org.allow_env, *terms.get("allow_env", ()))))
+    return replace(org, **terms)
 
 
 def _entry(name: str) -> dict[str, Any]:

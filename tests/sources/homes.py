@@ -1,6 +1,7 @@
 """Each kind of place that a model can live in. `put` makes it hold some data, valid or not."""
 
 import json
+import os
 import uuid
 from contextlib import contextmanager
 
@@ -11,8 +12,8 @@ from provisa_dagster.sources.database.editing import import_model
 from provisa_dagster.sources.database.reading import read_rows
 from provisa_dagster.sources.database.versions import migrate
 from provisa_dagster.sources.database.writing import enrol, write_rows
+from provisa_dagster.sources.file.saving import save
 from provisa_dagster.sources.portable import as_read
-from provisa_dagster.sources.writing import to_json, to_yaml
 from tests.servers.model_api import LiveProvisa, WorkspaceService
 
 ORG = "acme"
@@ -23,21 +24,23 @@ class FileHome:
         self.location, self._path = str(path), path
 
     def put(self, data):
-        write = {".yaml": to_yaml, ".json": to_json}[self._path.suffix]
-        self._path.write_bytes(write(_plain(data)))
+        save(_plain(data), self._path)
 
 
 class FolderHome:
-    def __init__(self, path):
-        self.location, self._path = str(path), path
+    """Shards, named by their folder or `listed` one by one."""
+
+    def __init__(self, path, *, listed):
+        self._shards = [path / name for name in ("a.yaml", "b.json", "rest.yaml")]
+        self.location = os.pathsep.join(map(str, self._shards)) if listed else str(path)
 
     def put(self, data):
-        self._path.mkdir(exist_ok=True)
+        self._shards[0].parent.mkdir(exist_ok=True)
         rest = _plain(data)
         tables = rest.pop("tables")
-        (self._path / "a.yaml").write_bytes(to_yaml({"tables": tables[:1]}))
-        (self._path / "b.json").write_bytes(to_json({"tables": tables[1:]}))
-        (self._path / "rest.yaml").write_bytes(to_yaml(rest))
+        parts = {"tables": tables[:1]}, {"tables": tables[1:]}, rest
+        for part, shard in zip(parts, self._shards, strict=True):
+            save(part, shard)
 
 
 class DatabaseHome:
@@ -79,8 +82,8 @@ def home_of(kind, request, folder):
         yield DatabaseHome(request.getfixturevalue("postgres").create_database(name))
     elif kind == "sqlite":
         yield DatabaseHome(f"sqlite:///{folder / 'models.db'}")
-    elif kind == "folder":
-        yield FolderHome(folder / "model")
+    elif kind in ("folder", "list"):
+        yield FolderHome(folder / "model", listed=kind == "list")
     else:
         yield FileHome(folder / f"model.{kind}")
 

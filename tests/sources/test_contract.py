@@ -28,7 +28,7 @@ from tests.serving.server import save
 from tests.sources.homes import ORG, home_of
 from tests.store.conftest import postgres  # noqa: F401
 
-KINDS = ["yaml", "json", "folder", "sqlite", "provisa", "workspace"]
+KINDS = ["yaml", "json", "xlsx", "list", "folder", "sqlite", "provisa", "workspace"]
 _IO = ("socket.connect", "sqlite3.connect", "open", "os.scandir", "os.listdir")
 _listeners = []
 sys.addaudithook(lambda *event: _listeners and event[0] in _IO and _listeners[0].append(event))
@@ -133,7 +133,7 @@ def test_closing_one_source_leaves_another_usable(source, home):
     assert other.load() is model
 
 
-def test_every_command_takes_it(cli, home, shop, settings, tmp_path):  # noqa: F811
+def test_every_command_takes_it(cli, home, shop, settings):  # noqa: F811
     def run(command, *more):
         result = cli(*command.split(), home.location, "--org", ORG, "--settings", settings, *more)
         assert result.status == 0, result.err
@@ -142,11 +142,14 @@ def test_every_command_takes_it(cli, home, shop, settings, tmp_path):  # noqa: F
     assert "4 tables" in run("validate")
     assert len(json.loads(run("snapshot", "--role", ROLE))["tables"]) == 4
     assert "is published to files" in run("explain", "stores")
+    assert STORES in run("resolve", "Stores", "--lang", "cypher")
     assert "ok" in run("check")
     assert '"add"' in run("plan", "--json")
     assert '"add"' not in run("plan", "--json", "--against", home.location)
     assert "org acme" in run("model import", "--to", "sqlite:///copy.db")
-    assert "retired 0" in run("retire", "--catalog", "files", "--yes")
+    assert cli("model", "convert", home.location, "copy.yaml", "--org", ORG).status == 0
+    published = json.loads(run("publish", "--json"))["total_published"]
+    assert f"retired {published} " in run("retire", "--catalog", "files", "--yes") and published
 
 
 def test_a_write_is_due_a_publish_and_an_idle_look_is_not(home, shop, settings, monkeypatch):

@@ -24,10 +24,10 @@ def run(arguments: Namespace) -> Exit:
     model = load_model(org_of(arguments))
     table = resolve(model.table_index, arguments.name, arguments.lang)
     kind = model.sources[table.source].type
-    names = {
+    names: dict[str, str | None] = {
         "physical": table.name,
         "semantic": semantic_name(table),
-        **{language: to_query_name(table, language) for language in LANGUAGES},
+        **{str(language): to_query_name(table, language) for language in LANGUAGES},
         "uri": uris.table(model.org, table.domain, table.business_name),
         "source_type": kind,
         "platform": source_type(kind).platform,
