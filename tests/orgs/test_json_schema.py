@@ -18,6 +18,8 @@ from tests.model.shop import as_yaml, load_text
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 POINTING = [EXAMPLES / "provisa.yaml", EXAMPLES / "marquez.yaml", *EXAMPLES.glob("model/*.yaml")]
+# By the file source, and by promotion.
+READ_ELSEWHERE = {"sql_base_path", "awaiting_approval", "harvested"}
 
 
 @pytest.fixture(scope="module")
@@ -45,8 +47,9 @@ def test_the_examples_point_to_what_the_command_prints_and_fit_it(faults, capfd)
         assert faults(as_an_editor_reads(path)) == []
 
 
-def test_the_starter_points_to_a_schema_beside_it_and_fits_it(faults, tmp_path):
-    assert main(["init", str(tmp_path)]) == 0
+@pytest.mark.parametrize("flags", [[], ["--empty"]])
+def test_the_starter_points_to_a_schema_beside_it_and_fits_it(faults, tmp_path, flags):
+    assert main(["init", str(tmp_path), *flags]) == 0
     assert schema_named_in(tmp_path / "provisa.yaml") == json_schema()
     assert faults(as_an_editor_reads(tmp_path / "provisa.yaml")) == []
     assert main(["validate", str(tmp_path)]) == 0
@@ -142,7 +145,7 @@ def test_the_declared_keys_are_those_that_the_reader_reads(monkeypatch):
     keys = dict(declared(MODEL, ()))
     read = {path: how for path, how in read.items() if "fields" not in path[:-2]}
     assert read.keys() - keys.keys() == set(), "declare these in model/shape"
-    assert keys.keys() - read.keys() == {("sql_base_path",)}  # the file source's own
+    assert {path[-1] for path in keys.keys() - read.keys()} <= READ_ELSEWHERE
     for path, key in keys.items():
-        if read.get(path) or key.choices or key.kind in (Kind.FLAG, Kind.WHOLE):
+        if read.get(path) or (path in read and key.kind in (Kind.FLAG, Kind.WHOLE)):
             assert read[path] == (key.kind, key.choices, key.least), path

@@ -11,6 +11,7 @@ DESCRIPTION = text("What it is, in words that are published.")
 CONVENTION = text("How GraphQL names are spelt; `camelCase` by default.", *CONVENTIONS, rare=True)
 
 _ALIAS = text("Its business name, if that is not its name.")
+_AWAITING = flag("It was harvested, and is not approved yet.", rare=True)
 _GRANTS = "Roles, `a+b` for two held together, or `*`."
 
 _FIELD: dict[str, Key] = {
@@ -43,6 +44,7 @@ COLUMN = {
     "scope": text("`public` is in every role's reach; `restricted` needs a grant.", *SCOPES),
     "masks": entries("The first entry that a role holds decides what it sees.", _MASK),
     "object_fields": entries("The parts of a JSON column.", _FIELD),
+    "awaiting_approval": _AWAITING,
     "native_filter_type": text("Makes it a parameter of the source's call, not data.", rare=True),
     "mask_type": text("An older spelling of `masks`.", *MASK_TYPES, rare=True),
     "unmasked_to": names("With `mask_type`, who reads it in clear.", rare=True),
@@ -87,6 +89,8 @@ TABLE = {
         rare=True,
     ),
     "dq_contract": Key(Kind.CONTRACT, "A Soda contract or a Great Expectations suite.", rare=True),
+    "awaiting_approval": _AWAITING,
+    "harvested": text("What the last promotion wrote, so that the next can tell edits.", rare=True),
     "columns": _COLUMNS,
 }
 

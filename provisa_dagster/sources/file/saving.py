@@ -30,6 +30,11 @@ def save(data: dict[str, Any], path: Path) -> None:
         if (again := typed(written.data)) != data:
             message = "This format cannot hold the value as it is, so nothing was written."
             raise BadInput([Problem(message, Place(str(path)), _difference(data, again))])
+    replace_file(path, content)
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    """A reader sees the old file or the new, never a part. Raises `BadInput`."""
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".{target.name}.{os.getpid()}")  # hidden from a folder's readers
     try:

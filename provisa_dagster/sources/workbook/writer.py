@@ -22,10 +22,10 @@ _LAST_ROW = 1_048_576
 _CHARACTERS_PER_CELL = 16_000
 _ROWS_MEASURED = 200
 _AS_TEXT = "@"
-_HEADER_FONT = Font(bold=True, color="FFFFFF")
+_HEADER_FONT = Font(name="Calibri", size=11, bold=True, color="FFFFFF")
 _OWN, _LINKING = PatternFill("solid", fgColor="1F3A5F"), PatternFill("solid", fgColor="5B6B7F")
-_TOP = Alignment(vertical="top")
-_WRAPPED = Alignment(vertical="top", wrap_text=True)
+_TOP = Alignment(horizontal="left", vertical="top")
+_WRAPPED = Alignment(horizontal="left", vertical="top", wrap_text=True)
 _OPEN_ENDED = ("roles", "visible_to", "to", "domains", "domain_access")
 _HELP = (
     ("A row", "One entry. Click a header to see what its column means."),
@@ -147,7 +147,9 @@ def _width(column: _Column, rows: list[Row]) -> int:
 def _validations(column: _Column, letter: str) -> Iterator[DataValidation]:
     key = column.key
     if key.about:
-        yield DataValidation(sqref=f"{letter}1", prompt=key.about, showInputMessage=True)
+        yield DataValidation(
+            sqref=f"{letter}1", prompt=key.about.replace("`", ""), showInputMessage=True
+        )
     choices = ("TRUE", "FALSE") if key.kind is Kind.FLAG else key.choices
     section = key.refers_to
     if key.kind is Kind.NAMES and column.header in _OPEN_ENDED:
@@ -171,7 +173,7 @@ def _write_help(page: Any, sheets: list[Sheet]) -> None:
     page.column_dimensions["A"].width, page.column_dimensions["B"].width = 20, 90
     for headers, lines in (
         (("In this workbook", "Means"), _HELP),
-        (("Sheet", "Holds"), [(sheet.name, sheet.about) for sheet in sheets]),
+        (("Sheet", "Holds"), [(sheet.name, sheet.about.replace("`", "")) for sheet in sheets]),
     ):
         page.append([_header(page, _Column((), each, text(""))) for each in headers])
         for line in (*lines, ()):
