@@ -9,6 +9,7 @@ from provisa_dagster.transport.failures import Refused, Unavailable
 from provisa_dagster.transport.http import Http
 
 HEADERS = {"X-RestLi-Protocol-Version": "2.0.0"}
+PROPOSALS_PER_REQUEST = 200
 _URNS_PER_READ = 100
 _HITS_PER_PAGE = 1_000
 _SCROLL = """query($input: ScrollAcrossEntitiesInput!) {

@@ -7,12 +7,15 @@ from dataclasses import replace
 from functools import cached_property
 
 from provisa_dagster.catalogs.attach import INGESTED_COLUMNS_STAY
-from provisa_dagster.catalogs.datahub import kinds, marks, urns
-from provisa_dagster.catalogs.datahub.api import Api, is_conflict, where
+from provisa_dagster.catalogs.datahub import assertions, kinds, locks, marks, urns
+from provisa_dagster.catalogs.datahub.api import PROPOSALS_PER_REQUEST, Api, is_conflict, where
 from provisa_dagster.catalogs.datahub.changes import Change, Editor, left_out
+from provisa_dagster.catalogs.datahub.delivery import Delivery
 from provisa_dagster.catalogs.datahub.ingested import Finder
 from provisa_dagster.catalogs.datahub.kinds import KINDS
+from provisa_dagster.catalogs.datahub.labels import Labels
 from provisa_dagster.catalogs.datahub.proposals import Live
+from provisa_dagster.catalogs.datahub.reading import Reading
 from provisa_dagster.catalogs.datahub.respelling import Found, Missing, Respelling
 from provisa_dagster.catalogs.protocol import (
     Binding,
@@ -23,23 +26,34 @@ from provisa_dagster.catalogs.protocol import (
     Skipped,
     Status,
 )
+from provisa_dagster.catalogs.results import ASSERTION, NoMatch
 from provisa_dagster.transport.failures import CatalogError, Refused
 
 _OLDEST_RELEASE = (1, 3)
 _OLDEST_TO_ATTACH = (1, 6)
-_PROPOSALS_PER_REQUEST = 200
 _REREADS = 3
-_OUR_TYPES = ("DATASET", "TAG", "DOMAIN", "DATA_PRODUCT", "GLOSSARY_NODE", "GLOSSARY_TERM")
+_OUR_TYPES = (
+    "DATASET",
+    "TAG",
+    "DOMAIN",
+    "DATA_PRODUCT",
+    "GLOSSARY_NODE",
+    "GLOSSARY_TERM",
+    "ASSERTION",
+)
 _DOMAIN_KEPT = "emptied and renamed but not deleted, since others have put their own work in it"
 
 
 class DataHubClient:
-    def __init__(self, api: Api, owner: marks.Owner, *, adopts: bool, attaches: bool) -> None:
+    def __init__(self, api: Api, owner: marks.Owner, names: urns.Urns, *, adopts: bool) -> None:
         self._api = api
         self._owner = owner
         self._adopts = adopts
-        self._attaches = attaches
-        self._finder = Finder(api)
+        self._attaches = bool(names.attach)
+        self._finder = Finder(api, owner)
+        self._labels = Labels(api, owner)
+        self.read_back = Reading(api, self._finder, self._labels, owner, names).read_back
+        self.push_results = Delivery(api, self._finder, owner, names).push_results
         self._annotated: dict[str, Item] = {}
         """By the URN of an ingested dataset, the item that this publish put on it."""
 
@@ -88,6 +102,9 @@ class DataHubClient:
                     yield replace(binding, key=f"left:{urn}") if left else binding
 
     def write(self, items: Sequence[Item], bound: Bindings) -> Iterator[Outcome]:
+        if items[0].kind == ASSERTION:
+            yield from self._write_assertions(items, bound)
+            return
         expected = (urn for item in items for urn in item.body.get("attached", ()))
         places = self._finder.find(expected, bound)
         at: dict[str, Item] = {}
@@ -102,6 +119,8 @@ class DataHubClient:
             items[0].kind,
             list(at),
             lambda live: editor.write(at[live.urn], live, Respelling(places, bound)),
+            # A lock on an attached table keeps the crawler's text showing.
+            also=(locks.TABLE, locks.FIELDS) * any("locked" in item.body for item in items),
         )
 
     def retire(self, bindings: Sequence[Binding], *, withheld: bool) -> Iterator[Outcome]:
@@ -117,10 +136,32 @@ class DataHubClient:
         editor = self._editor()
 
         def emptied(live: Live) -> Change:
+            if kind == ASSERTION:
+                return self._delete_assertion(at[live.urn], live)
             change = editor.retire(at[live.urn], live, withheld=withheld)
             return self._delete(live, change) if kind == kinds.DOMAIN else change
 
         yield from self._apply(kind, list(at), emptied)
+
+    def _write_assertions(self, items: Sequence[Item], bound: Bindings) -> Iterator[Outcome]:
+        subjects = [item.body["about"] for item in items]
+        places = self._finder.datasets({x["dataset"]: "attached" in x for x in subjects}, bound)
+        at: dict[str, Item] = {}
+        for item, about in zip(items, subjects, strict=True):
+            try:
+                at[item.key] = assertions.placed(item, places[about["dataset"]])
+            except NoMatch as reason:
+                yield Outcome(item.key, message=reason.about(assertions.check_of(item)))
+        editor, as_it_is = self._editor(), Respelling({}, {})
+        yield from self._apply(ASSERTION, list(at), lambda x: editor.write(at[x.urn], x, as_it_is))
+
+    def _delete_assertion(self, binding: Binding, live: Live) -> Change:
+        """Only a hard delete takes its run events, which name its dataset, along."""
+        if live["assertionInfo"]:
+            if self._owner.record_in(live["assertionInfo"]) is None:
+                return Change(Outcome(binding.key, Status.NOT_OURS))
+            self._api.delete(live.urn)
+        return Change(Outcome(binding.key))
 
     def _place(self, item: Item, places: Mapping[str, Found | Missing]) -> str | Missing:
         if item.kind != kinds.ATTACHED:
@@ -149,10 +190,14 @@ class DataHubClient:
         return Change(Outcome(key))
 
     def _apply(
-        self, kind: str, targets: list[str], change_of: Callable[[Live], Change]
+        self,
+        kind: str,
+        targets: list[str],
+        change_of: Callable[[Live], Change],
+        also: Sequence[str] = (),
     ) -> Iterator[Outcome]:
         """A write that lost a race with another is worked out again from a new read."""
-        entity, aspects = KINDS[kind].entity, (*KINDS[kind].written, *KINDS[kind].consulted)
+        entity, aspects = KINDS[kind].entity, (*KINDS[kind].written, *KINDS[kind].consulted, *also)
         waiting = dict.fromkeys(targets)
         for rereads_left in reversed(range(_REREADS + 1)):
             live = self._api.read(entity, waiting, aspects)
@@ -173,7 +218,7 @@ class DataHubClient:
 
     def _editor(self) -> Editor:
         stamp = {"time": int(time.time() * 1000), "actor": self._actor}
-        return Editor(self._owner, self._adopts, stamp)
+        return Editor(self._owner, self._adopts, stamp, self._labels.name)
 
     @cached_property
     def _actor(self) -> str:
@@ -186,7 +231,7 @@ def _requests(changes: Mapping[str, Change]) -> Iterator[dict[str, Change]]:
     group: dict[str, Change] = {}
     size = 0
     for urn, change in changes.items():
-        if size + len(change.proposals) > _PROPOSALS_PER_REQUEST:
+        if size + len(change.proposals) > PROPOSALS_PER_REQUEST:
             yield group
             group, size = {}, 0
         if change.proposals:

@@ -33,10 +33,7 @@ class Datasets:
     def __init__(self, snapshot: Snapshot, names: urns.Urns) -> None:
         self._snapshot = snapshot
         self._names = names
-        self.urn_of = {
-            table.name: names.dataset(table, snapshot.source_named[table.source].type)
-            for table in snapshot.tables
-        }
+        self.urn_of = {name: names.dataset_of(snapshot, name) for name in snapshot.table_named}
         self._signals: dict[tuple[str, str | None], list[Signal]] = {}
         for signal in snapshot.signals:
             self._signals.setdefault((signal.table, signal.column), []).append(signal)
@@ -65,7 +62,13 @@ class Datasets:
         return Item(
             key=urn,
             kind=kinds.ATTACHED if attached else kinds.TABLE,
-            body=stated(urn=urn, aspects=aspects, attached=lookups),
+            body=stated(
+                urn=urn,
+                aspects=aspects,
+                attached=lookups,
+                owners=[person.email or person.id for person in table.owners],
+                locked=table.locked or None,
+            ),
             asset=table.name,
             mentions=named,
             after=tuple(dict.fromkeys(self._definitions(table))),
@@ -75,7 +78,7 @@ class Datasets:
         fields = [
             {"fieldPath": column.name, **said}
             for column in table.columns
-            if (said := self._said_of(table, column))
+            if (said := self._said_of(table, column)) or table.locked
         ]
         return {
             "editableDatasetProperties": stated(description=table.description),

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from provisa_dagster.catalogs.protocol import Body
+from provisa_dagster.catalogs.results import ASSERTION
 
 TABLE = "table"
 ATTACHED = "attached_table"
@@ -41,13 +42,13 @@ KINDS = {
         "datasetProperties",
         ("schemaMetadata", "subTypes", "status", "ownership", "domains", *_ANNOTATIONS),
         _REMOVED,
-        consulted=("editableDatasetProperties",),
+        consulted=("editableDatasetProperties", "editableSchemaMetadata"),
     ),
     # A crawler replaces `datasetProperties`, so the mark goes where it does not write.
     ATTACHED: Kind(
         "dataset",
         "documentation",
-        ("editableDatasetProperties", "editableSchemaMetadata", *_ANNOTATIONS),
+        ("editableDatasetProperties", "editableSchemaMetadata", "ownership", *_ANNOTATIONS),
     ),
     # A tag has no custom properties.
     TAG: Kind(
@@ -69,6 +70,7 @@ KINDS = {
         ("status", "ownership", "domains", "globalTags"),
         _REMOVED,
     ),
+    ASSERTION: Kind("assertion", "assertionInfo", ("status", "dataPlatformInstance")),
     NODE: Kind(
         "glossaryNode",
         "glossaryNodeInfo",

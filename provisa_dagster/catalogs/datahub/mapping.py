@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from provisa_dagster.catalogs.datahub import glossary, kinds, shapes
+from provisa_dagster.catalogs.datahub import assertions, glossary, kinds, shapes
 from provisa_dagster.catalogs.datahub.datasets import Datasets
 from provisa_dagster.catalogs.datahub.shapes import stated
 from provisa_dagster.catalogs.datahub.urns import Urns
@@ -30,6 +30,7 @@ def items(snapshot: Snapshot, names: Urns) -> Iterator[Item | Skipped]:
     for product in snapshot.products:
         yield _product(product, datasets, names)
     yield from _relationships_left_out(snapshot, names)
+    yield from assertions.items(snapshot, names)
 
 
 def _tag(urn: str, name: str, description: str, *named: str) -> Item:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from provisa_dagster.catalogs.datahub import urns
 from provisa_dagster.catalogs.protocol import Binding, Body, Item
+from provisa_dagster.catalogs.results import ASSERTION
 from provisa_dagster.names import mentions
 
 OWNER = "provisaOwner"
@@ -62,6 +63,10 @@ class Owner:
         if item is None:
             return {OWNER: self.id, RETIRED: "true", _RECORD: json.dumps(record)}
         record |= {"key": item.key, "kind": item.kind, "asset": item.asset, "needs": item.needs}
+        if item.body.get("locked"):
+            record["locked"] = True
+        if item.kind == ASSERTION:
+            record["mentions"] = sorted(item.mentions)
         return {OWNER: self.id, _RECORD: json.dumps(record, ensure_ascii=False)}
 
     def record_in(self, aspect: Body) -> Body | None:
@@ -85,6 +90,6 @@ def claims_in(record: Body | None) -> Claims:
 
 def binding_from(record: Body, urn: str) -> Binding:
     subject = _SUBJECTS.get(urns.entity_type(urn))
-    named = frozenset([subject(record["asset"])] if subject else [])
+    named = frozenset([subject(record["asset"])] if subject else record.get("mentions", ()))
     needs = tuple(record["needs"])
     return Binding(record["key"], record["kind"], record["asset"], urn, None, named, needs)

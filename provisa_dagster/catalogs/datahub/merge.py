@@ -24,6 +24,8 @@ class Merger:
     owner: Owner
     stamp: Body
     claims: Claims
+    prevails: bool = False
+    """A lock was just lifted, so our descriptions replace those that stewards wrote."""
     overruled: list[str] = field(default_factory=list)
     """The columns, or "" for the table, where a steward's description stands in place of ours."""
 
@@ -163,7 +165,7 @@ class Merger:
     def _described(self, path: str, live: Body, wanted: Body) -> Body:
         """Stewards write to the same field, and what they wrote could not be given back."""
         held, due = live.get("description"), wanted.get("description")
-        if held and not self.claims.had("description", path, held):
+        if held and not (self.claims.had("description", path, held) or (due and self.prevails)):
             if due and due != held:
                 self.overruled.append(path)
             return live

@@ -40,7 +40,7 @@ def proposals(live: Live, merged: Mapping[str, Body]) -> list[Body]:
 def _upsert(live: Live, aspect: str, value: Body) -> Body:
     """It is refused if somebody changed the aspect after we read it."""
     guard = {"If-Version-Match": live.versions.get(aspect, _ABSENT)}
-    return _proposal(live.urn, aspect, "UPSERT", "application/json", value) | {"headers": guard}
+    return proposal(live.urn, aspect, "UPSERT", "application/json", value) | {"headers": guard}
 
 
 def _patch(live: Live, aspect: str, value: Body) -> Body:
@@ -56,7 +56,7 @@ def _patch(live: Live, aspect: str, value: Body) -> Body:
     if "auditStamp" in value and "auditStamp" not in live[aspect]:
         steps.append({"op": "add", "path": "/auditStamp", "value": value["auditStamp"]})
     patch = {"arrayPrimaryKeys": {name: keys}, "patch": steps}
-    return _proposal(live.urn, aspect, "PATCH", "application/json-patch+json", patch)
+    return proposal(live.urn, aspect, "PATCH", "application/json-patch+json", patch)
 
 
 def _path(name: str, keys: tuple[str, ...], entry: Body) -> str:
@@ -65,7 +65,7 @@ def _path(name: str, keys: tuple[str, ...], entry: Body) -> str:
     return "/".join(("", name, *segments))
 
 
-def _proposal(urn: str, aspect: str, change: str, content_type: str, value: Body) -> Body:
+def proposal(urn: str, aspect: str, change: str, content_type: str, value: Body) -> Body:
     return {
         "entityType": urns.entity_type(urn),
         "entityUrn": urn,

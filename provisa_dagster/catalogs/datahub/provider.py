@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import ClassVar
 
 from provisa_dagster.catalogs.attach import AttachingTarget
-from provisa_dagster.catalogs.datahub import mapping
+from provisa_dagster.catalogs.datahub import assertions, mapping
 from provisa_dagster.catalogs.datahub.marks import Owner
 from provisa_dagster.catalogs.datahub.settings import DataHubSettings
 from provisa_dagster.catalogs.datahub.urns import Urns
@@ -18,6 +18,9 @@ class DataHubProvider:
     title: ClassVar[str] = "DataHub"
     catalog_settings: ClassVar[type[CatalogSettings]] = DataHubSettings
     target_settings: ClassVar[type[TargetSettings]] = AttachingTarget
+    reads_back: ClassVar[bool] = True
+    classifies: ClassVar[bool] = True
+    takes_results: ClassVar[bool] = True
 
     def __init__(self, destination: Destination[DataHubSettings, AttachingTarget]) -> None:
         self._settings = settings = destination.catalog
@@ -31,6 +34,9 @@ class DataHubProvider:
     def items(self, snapshot: Snapshot) -> Iterable[Item | Skipped]:
         return mapping.items(snapshot, self._urns)
 
+    def assertion_items(self, snapshot: Snapshot) -> Iterable[Item]:
+        return assertions.items(snapshot, self._urns)
+
     @contextmanager
     def connect(self) -> Iterator[Client]:
         # Imported here, so that planning does not pay for httpx.
@@ -39,6 +45,4 @@ class DataHubProvider:
 
         settings, target = self._settings, self._target
         with settings.open_http(self.address, settings.sign_in(), headers=HEADERS) as http:
-            yield DataHubClient(
-                Api(http), self._owner, adopts=target.adopt, attaches=bool(target.attach)
-            )
+            yield DataHubClient(Api(http), self._owner, self._urns, adopts=target.adopt)

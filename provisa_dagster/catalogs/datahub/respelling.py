@@ -21,6 +21,8 @@ class Found:
     urn: str
     paths: Mapping[str, str]
     """The crawler's field paths, by the column's name as a URN spells it."""
+    is_ours: bool = False
+    """We spelt its columns, so one that differs by case is another column."""
 
     @cached_property
     def _names(self) -> dict[str, list[str]]:
@@ -28,6 +30,8 @@ class Found:
 
     def path_of(self, column: str) -> str | None:
         name = urns.escaped(column)
+        if self.is_ours:
+            return self.paths.get(name)
         found = matches(name, self._names.get(name.casefold(), ()))
         return self.paths[found[0]] if len(found) == 1 else None
 
@@ -35,6 +39,8 @@ class Found:
 @dataclass(frozen=True, slots=True)
 class Missing:
     reason: str
+    absent: bool = False
+    """DataHub has nothing there, rather than too much or somebody else's."""
 
 
 class Respelling:

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from provisa_dagster.catalogs.attach import Ingested
 from provisa_dagster.names import source_types
-from provisa_dagster.snapshot.types import Table
+from provisa_dagster.snapshot.types import Assertion, Snapshot, Table
 
 OUR_PLATFORM = "provisa"
 
@@ -88,6 +88,10 @@ class Urns:
             return start + escaped(".".join(filter(None, parts))) + end
         return _fitted(f"{start}{self.namespace}.", table.name, end)
 
+    def dataset_of(self, snapshot: Snapshot, name: str) -> str:
+        table = snapshot.table_named[name]
+        return self.dataset(table, snapshot.source_named[table.source].type)
+
     def platform(self, source_type: str) -> str:
         usual = escaped(source_types.source_type(source_type).platform[:60])
         return f"urn:li:dataPlatform:{self.platforms.get(source_type) or usual}"
@@ -110,6 +114,10 @@ class Urns:
     def term(self, name: str) -> str:
         # A term is named after columns, and the URN of a retired one stays readable.
         return self._named("glossaryTerm", digest(name))
+
+    def assertion(self, assertion: Assertion) -> str:
+        identity = (assertion.check_id, assertion.table, assertion.column or "")
+        return self._named("assertion", digest("\0".join(identity), 32))
 
     def _named(self, entity: str, name: str) -> str:
         return _fitted(f"urn:li:{entity}:{self.namespace}.", name)

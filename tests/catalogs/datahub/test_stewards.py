@@ -2,7 +2,8 @@
 
 from tests.conformance.shop import CUSTOMERS, ORDERS, STORES, TOTALS
 from tests.publishing import about, succeeded, warnings_of
-from tests.servers.datahub.view import STAMP, field_urn
+from tests.servers.datahub.steward import STAMP
+from tests.servers.datahub.view import field_urn
 
 ELSEWHERE = "urn:li:dataset:(urn:li:dataPlatform:kafka,sales.events,PROD)"
 

@@ -11,7 +11,19 @@ from tests.servers.harness import settings_for
 
 ACCOUNT = "urn:li:corpuser:provisa-publisher"
 _CONTENT_TYPES = {"UPSERT": "application/json", "PATCH": "application/json-patch+json"}
-_ENTITIES = ("dataset", "tag", "domain", "dataProduct", "glossaryNode", "glossaryTerm")
+_ENTITIES = (
+    "dataset",
+    "tag",
+    "domain",
+    "dataProduct",
+    "glossaryNode",
+    "glossaryTerm",
+    "assertion",
+    "schemaField",
+    "corpuser",
+)
+_RUNS = "assertionRunEvent"
+"""A timeseries aspect, which is held as its events by their time."""
 
 
 class FakeDataHub(FakeServer):
@@ -70,13 +82,17 @@ class FakeDataHub(FakeServer):
                 name: {"value": value}
                 | ({"systemMetadata": {"version": str(n)}} if versioned else {})
                 for name, (value, n) in self.state.get(urn, {}).items()
-                if name in asked or not asked
+                if name != _RUNS and (name in asked or not asked)
             }
             rows += [{"urn": urn, **row}] if row else []
         return rows
 
     @route("POST", "/aspects")
     def ingest(self, request):
+        if request.query.get("action") == "getTimeseriesAspectValues":
+            runs, _ = self.state.get(request.json()["urn"], {}).get(_RUNS, ({}, 0))
+            values = [{"aspect": {"value": json.dumps(each)}} for each in runs.values()]
+            return {"value": {"values": values}}
         body = self._action(request, "ingestProposalBatch")
         if body.get("async") != "false":
             raise Refusal(400, "this fake has no queue; a server might only queue the batch")
@@ -123,6 +139,8 @@ class FakeDataHub(FakeServer):
         value = json.loads(aspect["value"])
         value = patched(name, held, value) if change == "PATCH" else value
         schemas.check_aspect(name, value)
+        if name == _RUNS:
+            return (held or {}) | {value["timestampMillis"]: value}, 0
         fields = value.get("fields") or value.get("editableSchemaFieldInfo") or ()
         paths = [field["fieldPath"] for field in fields]
         if len(set(paths)) < len(paths) or "" in paths:

@@ -48,7 +48,9 @@ def _definitions(node, namespace):
 
 
 def aspects_of(entity):
-    return _load(f"{entity}Key")[0]["Aspect"]["entityAspects"]
+    return _load("corpUserKey" if entity == "corpuser" else f"{entity}Key")[0]["Aspect"][
+        "entityAspects"
+    ]
 
 
 @cache

@@ -1,20 +1,23 @@
 """DataHub as its web app shows it, and what stewards and crawlers do there."""
 
 import json
+from datetime import UTC, datetime
 from urllib.parse import quote, unquote
 
+from tests.servers.datahub.steward import Steward
 from tests.servers.view import (
+    Assertion,
     CatalogView,
     Column,
     Edge,
     Product,
     Relationship,
+    Run,
     Signal,
     Table,
     observer,
 )
 
-STAMP = {"time": 1, "actor": "urn:li:corpuser:retail-steward"}
 _SCROLL = """query($input: ScrollAcrossEntitiesInput!) {
   scrollAcrossEntities(input: $input) { nextScrollId searchResults { entity { urn } } }
 }"""
@@ -25,6 +28,7 @@ _TYPES = {
     "dataProduct": "DATA_PRODUCT",
     "glossaryNode": "GLOSSARY_NODE",
     "glossaryTerm": "GLOSSARY_TERM",
+    "assertion": "ASSERTION",
 }
 
 
@@ -33,7 +37,7 @@ def field_urn(dataset, path):
     return f"urn:li:schemaField:({dataset},{path})"
 
 
-class DataHubView(CatalogView):
+class DataHubView(Steward, CatalogView):
     def __init__(self, place):
         super().__init__(place)
         token = place.catalog.get("api_key") or place.catalog.get("token")
@@ -133,7 +137,26 @@ class DataHubView(CatalogView):
             for product in [held["dataProductProperties"]]
         ]
 
+    def assertions(self):
+        found = []
+        for urn, held in self.entities("assertion").items():
+            info = held["assertionInfo"]
+            about = info["customAssertion"]
+            column = self._column_in(about["field"])[1] if "field" in about else None
+            runs = tuple(sorted(map(_run, self.run_events(urn))))
+            found.append(
+                Assertion(self._name(about["entity"]), column, info["description"], urn, runs)
+            )
+        return found
+
+    def run_events(self, urn):
+        asked = {"urn": urn, "entity": "assertion", "aspect": "assertionRunEvent", "limit": 1000}
+        values = self._post("/aspects?action=getTimeseriesAspectValues", asked)["value"]["values"]
+        return [json.loads(each["aspect"]["value"]) for each in values]
+
     def _table(self, urn, held):
+        edits = held.get("editableSchemaMetadata", {}).get("editableSchemaFieldInfo", ())
+        shown = {each["fieldPath"]: each.get("description") for each in edits}
         fields = held.get("schemaMetadata", {}).get("fields", ())
         columns = [field for field in fields if "provisaPart" not in field.get("jsonProps", "")]
         edited = held.get("editableDatasetProperties", {}).get("description")
@@ -143,7 +166,12 @@ class DataHubView(CatalogView):
             id=urn,
             description=edited or properties.get("description"),
             columns=tuple(
-                Column(c["fieldPath"], c["nativeDataType"], c.get("description"), self._tags(c))
+                Column(
+                    c["fieldPath"],
+                    c["nativeDataType"],
+                    shown.get(c["fieldPath"]) or c.get("description"),
+                    self._tags(c),
+                )
                 for c in columns
             ),
             signals=tuple(signal for each in (held, *columns) for signal in self._signals(each)),
@@ -185,31 +213,9 @@ class DataHubView(CatalogView):
             path = path.replace(quote(each), each)
         return name, path
 
-    # What a steward does.
 
-    def urn_of(self, table):
-        (urn,) = (each.id for each in self.tables() if each.name == table)
-        return urn
-
-    def add_tag(self, table, tag):
-        self.append(self.urn_of(table), "globalTags", "tags", {"tag": f"urn:li:tag:{tag}"})
-
-    def add_owner(self, table, owner):
-        entry = {"owner": f"urn:li:corpuser:{owner}", "type": "TECHNICAL_OWNER"}
-        self.append(self.urn_of(table), "ownership", "owners", entry)
-
-    def edit_description(self, table, description):
-        self.put(self.urn_of(table), editableDatasetProperties={"description": description})
-
-    def remove_tag(self, table, tag):
-        urn = self.urn_of(table)
-        kept = [entry for name, entry in self._labels(self.aspects(urn)) if name != f"tag.{tag}"]
-        self.put(urn, globalTags={"tags": kept})
-
-    def delete_table(self, table):
-        self.delete(self.urn_of(table))
-
-    def create_unmarked(self, table, description):
-        name = f"{self._prefix}{table},{self.place.catalog.get('env', 'PROD')}"
-        urn = f"urn:li:dataset:(urn:li:dataPlatform:postgres,{name})"
-        self.put(urn, datasetProperties={"description": description})
+def _run(event):
+    result = event["result"]
+    metric = result["nativeResults"].get("metric")
+    at = datetime.fromtimestamp(event["timestampMillis"] / 1000, UTC)
+    return Run(at, result["type"] == "SUCCESS", metric and float(metric), result.get("externalUrl"))
