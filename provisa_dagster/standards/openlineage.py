@@ -16,6 +16,8 @@ from provisa_dagster.standards.openlineage_facets import (
     table_facets,
 )
 
+Step = Literal["START", "COMPLETE", "FAIL"]
+
 _EVENT_SCHEMAS = "https://openlineage.io/spec/2-0-2/OpenLineage.json#/$defs/"
 _RUN_IDS = uuid.uuid5(uuid.NAMESPACE_URL, PRODUCER)
 # Merely naming a dataset rewrites its description, so an input has to carry it.
@@ -45,7 +47,8 @@ def view_run(snapshot: Snapshot, view: Table, naming: Naming, datasets: Mapping[
         "run": {"runId": _run_id(output, inputs), "facets": ours},
         "job": job(view.name, naming) | {"facets": ours | facets(jobType=kind)},
         "inputs": [
-            each | {"facets": {key: each["facets"][key] for key in _INPUT_FACETS}}
+            {"namespace": each["namespace"], "name": each["name"]}
+            | {"facets": {key: each["facets"][key] for key in _INPUT_FACETS}}
             for each in inputs
         ],
         "outputs": [output],
@@ -61,7 +64,7 @@ def dataset_event(described: Json, at: datetime) -> Json:
     return _event("DatasetEvent", at) | {"dataset": described}
 
 
-def run_event(run: Json, step: Literal["START", "COMPLETE"], at: datetime) -> Json:
+def run_event(run: Json, step: Step, at: datetime) -> Json:
     return _event("RunEvent", at) | {"eventType": step} | run
 
 

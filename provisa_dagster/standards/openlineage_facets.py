@@ -34,6 +34,7 @@ MARK = "provisa_mark"
 
 _STANDARD = {
     "columnLineage": ("1-2-0", "ColumnLineageDatasetFacet"),
+    "dataQualityAssertions": ("1-1-0", "DataQualityAssertionsDatasetFacet"),
     "dataSource": ("1-0-1", "DatasourceDatasetFacet"),
     "datasetType": ("1-0-1", "DatasetTypeDatasetFacet"),
     "documentation": ("1-1-0", "DocumentationDatasetFacet"),
@@ -145,6 +146,7 @@ def _owners(snapshot: Snapshot, table: Table) -> list[Json]:
     held = [("STEWARD", domain.steward, domain.stewards)]
     if product := snapshot.product_named.get(table.product or ""):
         held.append(("PRODUCT_OWNER", product.owner_role, product.owners))
+    held.append(("OWNER", None, table.owners))
     return [
         {"name": name, "type": duty, "source": ENTRY_SOURCE}
         for duty, role, people in held

@@ -40,8 +40,11 @@ class Events:
     def send_run(self, run: Body) -> None:
         started = datetime.now(UTC)
         run = run | {"outputs": [_dated(each, started) for each in run["outputs"]]}
-        self._post(openlineage.run_event(run, "START", started))
-        self._post(openlineage.run_event(run, "COMPLETE", datetime.now(UTC)))
+        self.send_step(run, "START", started)
+        self.send_step(run, "COMPLETE", datetime.now(UTC))
+
+    def send_step(self, run: Body, step: openlineage.Step, at: datetime) -> None:
+        self._post(openlineage.run_event(run, step, at))
 
     def _post(self, event: Body) -> None:
         response = self._http.request("POST", "/api/v1/lineage", json=event, accept=(404,))
@@ -68,6 +71,9 @@ class Marquez:
 
     def job(self, name: str) -> Body | None:
         return self._call("GET", _path("jobs", name), "latestRun")
+
+    def run(self, run_id: str) -> Body | None:
+        return self._request("GET", f"/api/v1/jobs/runs/{run_id}", "state")
 
     def hide_dataset(self, name: str) -> None:
         self._call("DELETE", _path("datasets", name), "name")
@@ -101,7 +107,10 @@ class Marquez:
                 yield from later[key]
 
     def _call(self, method: str, path: str, key: str, **options: Any) -> Body | None:
-        response = self._http.request(method, f"{self._root}/{path}", accept=(404,), **options)
+        return self._request(method, f"{self._root}/{path}", key, **options)
+
+    def _request(self, method: str, path: str, key: str, **options: Any) -> Body | None:
+        response = self._http.request(method, path, accept=(404,), **options)
         if response.is_success:
             return _expect(read_json(response), key)
         # A gateway that lost its backend says 404 too, and that is not "absent".
@@ -116,7 +125,8 @@ def _path(collection: str, name: str) -> str:
 
 def _dated(dataset: Body, now: datetime) -> Body:
     mark = dataset["facets"][MARK] | {WRITTEN_AT: now.isoformat(timespec="microseconds")}
-    return dataset | {"facets": dataset["facets"] | {MARK: mark}}
+    named = {key: dataset[key] for key in ("namespace", "name")}
+    return named | {"facets": dataset["facets"] | {MARK: mark}}
 
 
 def _expect(answer: object, key: str) -> Body:

@@ -3,11 +3,15 @@
 from collections.abc import Iterator, Sequence
 
 from provisa_dagster.catalogs.openlineage.api import Events, Marquez
-from provisa_dagster.catalogs.openlineage.mapping import TABLE
+from provisa_dagster.catalogs.openlineage.mapping import LINEAGE, TABLE
 from provisa_dagster.catalogs.openlineage.marquez import MarquezConsumer
 from provisa_dagster.catalogs.openlineage.ownership import Owner
+from provisa_dagster.catalogs.openlineage.results import Results
 from provisa_dagster.catalogs.openlineage.write_only import WriteOnlyConsumer
 from provisa_dagster.catalogs.protocol import Binding, Bindings, Health, Item, Outcome, Reach
+from provisa_dagster.catalogs.readback import Readout, Unread
+from provisa_dagster.catalogs.results import ASSERTION, Receipt, Result
+from provisa_dagster.snapshot.types import Snapshot
 from provisa_dagster.transport.failures import CatalogError
 from provisa_dagster.transport.http import Http
 
@@ -40,15 +44,33 @@ class OpenLineageClient:
 
     def write(self, items: Sequence[Item], bound: Bindings) -> Iterator[Outcome]:
         consumer = self._consumer()
+        writers = {
+            TABLE: consumer.write_dataset,
+            LINEAGE: consumer.write_run,
+            ASSERTION: consumer.write_assertion,
+        }
         for item in items:
-            write = consumer.write_dataset if item.kind == TABLE else consumer.write_run
-            yield write(item)
+            yield writers[item.kind](item)
 
     def retire(self, bindings: Sequence[Binding], *, withheld: bool) -> Iterator[Outcome]:
         consumer = self._consumer()
         for binding in bindings:
             retire = consumer.retire_dataset if binding.kind == TABLE else consumer.retire_job
             yield retire(binding, withheld=withheld)
+
+    def read_back(
+        self, snapshot: Snapshot, tables: Sequence[str], bound: Bindings
+    ) -> Iterator[Readout | Unread]:
+        consumer = self._consumer()
+        return (consumer.read_back(snapshot.table_named[name]) for name in tables)
+
+    def push_results(
+        self, snapshot: Snapshot, results: Sequence[Result], bound: Bindings
+    ) -> Iterator[Receipt]:
+        sender, consumer = Results(self._events, self._owner, snapshot), self._consumer()
+        if isinstance(consumer, MarquezConsumer):
+            return sender.to_marquez(results, self._marquez, consumer)
+        return sender.to_write_only(results, bound)
 
     def _consumer(self) -> MarquezConsumer | WriteOnlyConsumer:
         if self._is_marquez is None:

@@ -5,21 +5,29 @@ from typing import Any
 
 from provisa_dagster.catalogs.openlineage.names import original
 from provisa_dagster.catalogs.protocol import Binding, Body, Item
+from provisa_dagster.catalogs.results import ASSERTION, mentioned_by
 from provisa_dagster.names import mentions
-from provisa_dagster.snapshot.types import Snapshot
+from provisa_dagster.snapshot.types import Snapshot, Table
 from provisa_dagster.standards import openlineage
-from provisa_dagster.standards.facts import mentioned_by_relationship
+from provisa_dagster.standards import openlineage_checks as checks
+from provisa_dagster.standards.facts import mentioned_by_relationship, stated
 from provisa_dagster.standards.openlineage_facets import ENTRY_SOURCE, MARK, Naming, is_ours
 
 TABLE = "table"
 """A table's or a view's dataset."""
 LINEAGE = "lineage"
 """A view's job and its run."""
+KEEP = "keep"
+"""In a dataset's body, and never sent: which of the things that Marquez holds are to stay."""
 
 
 def items(snapshot: Snapshot, naming: Naming) -> Iterator[Item]:
+    verdicts: dict[str, list[str]] = {}
+    for assertion in snapshot.assertions:
+        verdicts.setdefault(assertion.table, []).append(checks.identity_of(assertion))
     datasets = {
-        table.name: openlineage.dataset(snapshot, table, naming) for table in snapshot.tables
+        table.name: openlineage.dataset(snapshot, table, naming) | _kept(table, verdicts)
+        for table in snapshot.tables
     }
     for table in snapshot.tables:
         key, dataset = _key(TABLE, table.name), datasets[table.name]
@@ -37,6 +45,30 @@ def items(snapshot: Snapshot, naming: Naming) -> Iterator[Item]:
                 needs=ends,
                 locks=ends,
             )
+    yield from assertion_items(snapshot, naming)
+
+
+def assertion_items(snapshot: Snapshot, naming: Naming) -> Iterator[Item]:
+    for assertion in snapshot.assertions:
+        job = checks.job(snapshot.org, assertion, naming)
+        yield Item(
+            _key(ASSERTION, job["name"]), ASSERTION, job, assertion.table, mentioned_by(assertion)
+        )
+
+
+def assertion_binding(mark: Body, job: Body) -> Binding:
+    named = mentions.assertion(mark["check"], mark["table"], mark.get("column"))
+    return Binding(_key(ASSERTION, job["name"]), ASSERTION, mark["table"], mentions=named)
+
+
+def job_name(binding: Binding, naming: Naming) -> str:
+    if binding.kind == ASSERTION:
+        return binding.key.partition(":")[2]
+    return str(openlineage.job(binding.asset, naming)["name"])
+
+
+def table_key(table: str) -> str:
+    return _key(TABLE, table)
 
 
 def dataset_binding(facets: Body) -> Binding:
@@ -50,6 +82,11 @@ def job_binding(view: str, job: Body) -> Binding:
     ends = _dataset_keys(*tables)
     named = frozenset(map(mentions.table, tables))
     return Binding(_key(LINEAGE, view), LINEAGE, view, mentions=named, needs=ends, locks=ends)
+
+
+def _kept(table: Table, verdicts: dict[str, list[str]]) -> Body:
+    kept = stated(descriptions=table.locked or None, verdicts=sorted(verdicts.get(table.name, ())))
+    return {KEEP: kept} if kept else {}
 
 
 def _key(kind: str, table: str) -> str:

@@ -4,9 +4,13 @@ from collections.abc import Iterator
 
 from provisa_dagster.catalogs.openlineage import mapping
 from provisa_dagster.catalogs.openlineage.api import WRITTEN_AT, Events, Marquez
-from provisa_dagster.catalogs.openlineage.merge import Live, edges_of, is_held, merged
+from provisa_dagster.catalogs.openlineage.live import Live
+from provisa_dagster.catalogs.openlineage.merge import edges_of, is_held, merged
 from provisa_dagster.catalogs.openlineage.ownership import Owner
+from provisa_dagster.catalogs.openlineage.reading import readout
 from provisa_dagster.catalogs.protocol import Binding, Body, Item, Outcome
+from provisa_dagster.catalogs.readback import Readout, Unread
+from provisa_dagster.snapshot.types import Table
 from provisa_dagster.standards import openlineage
 from provisa_dagster.standards.openlineage_facets import MARK, facets
 from provisa_dagster.transport.failures import Unavailable
@@ -15,7 +19,9 @@ _HISTORY_REMAINS = (
     "emptied and hidden, but Marquez cannot forget: its event log, the dataset's earlier versions "
     "and its lineage edges still name the table and its columns"
 )
-_RUNS_REMAIN = "the job is hidden, but Marquez keeps its runs and its column lineage edges"
+_RUNS_REMAIN = (
+    "the job is hidden, but Marquez keeps its runs, with any results and column lineage edges"
+)
 _ONLY_HIDDEN = "already absent; if it was deleted in Marquez, that only hid it with all it held"
 
 
@@ -41,7 +47,7 @@ class MarquezConsumer:
     def write_run(self, item: Item) -> Outcome:
         run, [view] = item.body, item.body["outputs"]
         job = self._api.job(run["job"]["name"])
-        if job and not (self._owner.adopts or self._owner.view_of(job)):
+        if job and not self._owner.may_write(job):
             return Outcome.not_ours(item.key)
         live = self._published(view)
         if job and _has_completed(job, run) and edges_of(view) <= live.edges():
@@ -50,6 +56,24 @@ class MarquezConsumer:
         self._events.send_run(run | {"inputs": inputs, "outputs": [merged(view, live)]})
         stale = live.edges() - edges_of(view)
         return Outcome(item.key, message=_edges_remain(stale) if stale else "")
+
+    def write_assertion(self, item: Item) -> Outcome:
+        """Its job is made by its first result."""
+        job = self._api.job(item.body["name"])
+        if job and not self._owner.may_write(job):
+            return Outcome.not_ours(item.key)
+        return Outcome(item.key)
+
+    def read_table(self, table: str) -> Live | None:
+        live = self._read(self._owner.naming.dataset(table)["name"])
+        return None if live is None or live.dataset.get("deleted") else live
+
+    def read_back(self, table: Table) -> Readout | Unread:
+        if (live := self.read_table(table.name)) is None:
+            return Unread.not_there(table.name)
+        return (
+            readout(table, live) if self._owner.owns_dataset(live) else Unread.not_ours(table.name)
+        )
 
     def retire_dataset(self, binding: Binding, *, withheld: bool) -> Outcome:
         emptied = self._owner.emptied(binding.asset)
@@ -66,11 +90,11 @@ class MarquezConsumer:
         return Outcome(binding.key, message=_HISTORY_REMAINS if withheld else "")
 
     def retire_job(self, binding: Binding, *, withheld: bool) -> Outcome:
-        name = openlineage.job(binding.asset, self._owner.naming)["name"]
+        name = mapping.job_name(binding, self._owner.naming)
         job = self._api.job(name)
         if job is None:
             return Outcome(binding.key)
-        if not self._owner.view_of(job):
+        if not self._owner.mark_on(job):
             return Outcome.not_ours(binding.key)
         self._api.hide_job(name)
         return Outcome(binding.key, message=_RUNS_REMAIN if withheld else "")
@@ -84,8 +108,11 @@ class MarquezConsumer:
 
     def _owned_jobs(self) -> Iterator[Binding]:
         for job in self._api.jobs():
-            if view := self._owner.view_of(job):
-                yield mapping.job_binding(view, job)
+            mark = self._owner.mark_on(job)
+            if "check" in mark:
+                yield mapping.assertion_binding(mark, job)
+            elif mark:
+                yield mapping.job_binding(mark["table"], job)
 
     def _read(self, name: str) -> Live | None:
         dataset = self._api.dataset(name)

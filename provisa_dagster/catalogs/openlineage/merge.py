@@ -1,36 +1,12 @@
 """Our part of a dataset laid over what Marquez holds, and whether it holds that already."""
 
-from dataclasses import dataclass
-
+from provisa_dagster.catalogs.openlineage.live import Live, owner_name
+from provisa_dagster.catalogs.openlineage.locks import as_locked
+from provisa_dagster.catalogs.openlineage.mapping import KEEP
 from provisa_dagster.catalogs.openlineage.names import spell
 from provisa_dagster.catalogs.protocol import Body
-from provisa_dagster.standards.openlineage_facets import ENTRY_SOURCE, MARK, facets, is_ours
-
-
-@dataclass(frozen=True, slots=True)
-class Live:
-    """A dataset as Marquez shows it."""
-
-    dataset: Body
-    last_marked: Body
-    """The facets of the version that was last given a mark; empty if none ever was."""
-
-    @property
-    def facets(self) -> Body:
-        # Another producer's event starts a version that has only its own facets.
-        shown: Body = self.dataset["facets"]
-        return self.last_marked | shown
-
-    @property
-    def our_columns(self) -> list[Body]:
-        return list(self.last_marked.get("provisa_table", {}).get("columns", ()))
-
-    def edges(self) -> set[tuple[str, str, str, str]]:
-        return {
-            (each["namespace"], each["dataset"], each["field"], column["name"])
-            for column in self.dataset.get("columnLineage") or ()
-            for each in column["inputFields"]
-        }
+from provisa_dagster.standards.openlineage_checks import VERDICTS, our_params
+from provisa_dagster.standards.openlineage_facets import MARK, facets, is_ours
 
 
 def edges_of(dataset: Body) -> set[tuple[str, str, str, str]]:
@@ -45,18 +21,24 @@ def merged(ours: Body, live: Live | None) -> Body:
     """Facets belong to a version, so what others said is lost unless our event repeats it."""
     if live is None:
         return ours
-    stated, held = ours["facets"], live.facets
+    keep, held = ours.get(KEEP, {}), live.facets
+    stated = as_locked(ours["facets"], live) if keep.get("descriptions") else ours["facets"]
     theirs = {key: facet for key, facet in held.items() if not is_ours(facet)}
     fields = _fields(stated["schema"]["fields"], live)
     columns = {None, *(field["name"] for field in fields)}
-    tags = [tag for tag in _their_entries(held, "tags", "tags") if tag.get("field") in columns]
-    owners = _their_entries(held, "ownership", "owners")
+    tags = [tag for tag in live.their_entries("tags", "tags") if tag.get("field") in columns]
     combined = stated | facets(
         documentation={"description": stated["documentation"]["description"] or _their_text(live)},
         schema={"fields": fields},
         tags={"tags": stated["tags"]["tags"] + tags},
-        ownership={"owners": stated["ownership"]["owners"] + owners},
+        ownership={"owners": _owners(stated["ownership"]["owners"], live)},
     )
+    if is_ours(held.get(VERDICTS)):
+        checks = (None, *keep.get("verdicts", ()))
+        kept = [x for x in live.verdicts if our_params(x).get("id") in checks]
+        combined |= facets(
+            **{VERDICTS: {"assertions": [x for x in kept if x.get("column") in columns]}}
+        )
     if "columnLineage" in theirs and not stated["columnLineage"]["fields"]:
         del combined["columnLineage"]
     return ours | {"facets": theirs | combined}
@@ -74,17 +56,15 @@ def is_held(wanted: Body, live: Live) -> bool:
     )
 
 
-def _their_entries(held: Body, facet: str, key: str) -> list[Body]:
-    entries = held.get(facet, {}).get(key) or ()
-    return [entry for entry in entries if entry.get("source") != ENTRY_SOURCE]
+def _owners(stated: list[Body], live: Live) -> list[Body]:
+    """One that the model took from here is not listed a second time."""
+    theirs = live.their_entries("ownership", "owners")
+    present = set(map(owner_name, theirs))
+    return [x for x in stated if x["type"] != "OWNER" or owner_name(x) not in present] + theirs
 
 
 def _their_text(live: Live) -> str:
-    if live.last_marked.get("provisa_table", {}).get("described"):
-        return ""
-    # A run that merely reads the dataset blanks its description, but not the facet.
-    documented = live.facets.get("documentation", {}).get("description")
-    return live.dataset["description"] or documented or ""
+    return "" if live.was_described else live.description
 
 
 def _fields(stated: list[Body], live: Live) -> list[Body]:

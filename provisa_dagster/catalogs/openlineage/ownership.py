@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from provisa_dagster.catalogs.openlineage.merge import Live
+from provisa_dagster.catalogs.openlineage.live import Live
 from provisa_dagster.catalogs.protocol import Body
 from provisa_dagster.standards.openlineage_facets import MARK, Naming, emptied_facets, mark
 
@@ -25,11 +25,14 @@ class Owner:
         """A dataset keeps the source of its first event for good."""
         return str(dataset["sourceName"]).startswith(self.naming.source(""))
 
-    def view_of(self, job: Body) -> str | None:
-        """The view that a job of ours stands for. A job has no facets until a run has ended."""
+    def mark_on(self, job: Body) -> Body:
+        """Empty unless the job is ours. A job has no facets until a run has ended."""
         run = job["latestRun"] or {}
         found = job["facets"].get(MARK) or run.get("facets", {}).get(MARK, {})
-        return found.get("table") if found.get("org") == self.org else None
+        return found if found.get("org") == self.org else {}
+
+    def may_write(self, job: Body) -> bool:
+        return self.adopts or bool(self.mark_on(job))
 
     def emptied(self, table: str) -> Body:
         """A dataset that says nothing but that it is ours."""

@@ -17,6 +17,8 @@ class OpenLineageProvider:
     title: ClassVar[str] = "OpenLineage (Marquez)"
     catalog_settings: ClassVar[type[CatalogSettings]] = OpenLineageSettings
     target_settings: ClassVar[type[TargetSettings]] = TargetSettings
+    reads_back: ClassVar[bool] = True
+    takes_results: ClassVar[bool] = True
 
     def __init__(self, destination: Destination[OpenLineageSettings, TargetSettings]) -> None:
         self._settings = destination.catalog
@@ -27,6 +29,9 @@ class OpenLineageProvider:
 
     def items(self, snapshot: Snapshot) -> Iterable[Item]:
         return mapping.items(snapshot, self._owner.naming)
+
+    def assertion_items(self, snapshot: Snapshot) -> Iterable[Item]:
+        return mapping.assertion_items(snapshot, self._owner.naming)
 
     @contextmanager
     def connect(self) -> Iterator[Client]:

@@ -95,6 +95,18 @@ class FakeMarquez(FakeServer):
     def get_job(self, request, namespace, name):
         return _job(_visible("Job", self._namespace(namespace).jobs, name))
 
+    @route("GET", _JOB + "/runs")
+    def list_runs(self, request, namespace, name):
+        job = _visible("Job", self._namespace(namespace).jobs, name)
+        runs = _page(request, [*reversed(job.runs.values())])
+        return {"runs": [_run(job, run) for run in runs], "totalCount": len(job.runs)}
+
+    @route("GET", "/api/v1/jobs/runs/{run_id}")
+    def get_run(self, request, run_id):
+        if run_id not in self.state.runs:
+            raise Refusal(404, f"Run '{run_id}' not found.")
+        return _run(*self.state.runs[run_id])
+
     @route("DELETE", _JOB)
     def hide_job(self, request, namespace, name):
         job = _visible("Job", self._namespace(namespace).jobs, name)
@@ -192,20 +204,23 @@ def _shown(dataset, *, with_facets=True):
     }
 
 
+def _run(job, run):
+    return {
+        "id": run.id,
+        "state": run.state,
+        "endedAt": run.ended_at,
+        "facets": run.facets,
+        "jobVersion": {"name": job.name} if run.state != "RUNNING" else None,
+    }
+
+
 def _job(job):
     runs = [*reversed(job.runs.values())][:10]
-    shown = [
-        {
-            "id": run.id,
-            "state": run.state,
-            "facets": run.facets,
-            "jobVersion": {"name": job.name} if run.state == "COMPLETED" else None,
-        }
-        for run in runs
-    ]
+    shown = [_run(job, run) for run in runs]
     return {
         "namespace": job.namespace,
         "name": job.name,
+        "description": job.description,
         "facets": job.facets,
         "inputs": _named(runs[0].inputs.values()),
         "outputs": _named(runs[0].outputs.values()),

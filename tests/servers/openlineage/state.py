@@ -38,6 +38,7 @@ class Dataset:
 class Run:
     id: str
     state: str = "NEW"
+    ended_at: str | None = None
     facets: dict = field(default_factory=dict)
     inputs: dict = field(default_factory=dict)
     """The dataset of each version that it read."""
@@ -48,6 +49,7 @@ class Run:
 class Job:
     namespace: str
     name: str
+    description: str | None = None
     hidden: bool = False
     facets: dict = field(default_factory=dict)
     runs: dict = field(default_factory=dict)
@@ -73,6 +75,8 @@ class Namespace:
 @dataclass
 class State:
     namespaces: dict = field(default_factory=lambda: defaultdict(Namespace))
+    runs: dict = field(default_factory=dict)
+    """By id, each with its job."""
     events: int = 0
 
     def apply(self, event):
@@ -93,7 +97,9 @@ class State:
         job = self.namespaces[namespace].jobs.setdefault(name, Job(namespace, name))
         job.hidden = False
         run = job.runs[run_id] = job.runs.pop(run_id, None) or Run(run_id)
-        run.state = "COMPLETED" if event.get("eventType") == "COMPLETE" else "RUNNING"
+        self.runs[run_id] = job, run
+        run.state = _ENDINGS.get(event.get("eventType"), "RUNNING")
+        job.description = event["job"].get("facets", {}).get("documentation", {}).get("description")
         run.facets |= event["run"].get("facets", {})
         for described in event.get("inputs", ()):
             dataset, version = self._mention(described, at, run_id, reads=True)
@@ -102,7 +108,8 @@ class State:
             dataset, version = self._mention(described, at, run_id)
             run.outputs[version] = dataset
             dataset.edges |= _edges(described.get("facets", {}), run)
-        if run.state == "COMPLETED":
+        if run.state != "RUNNING":
+            run.ended_at = at.isoformat()
             job.facets |= event["job"].get("facets", {})
             for version, dataset in run.outputs.items():
                 dataset.current = version
@@ -149,4 +156,5 @@ def _edges(facets, run):
     }
 
 
+_ENDINGS = {"COMPLETE": "COMPLETED", "FAIL": "FAILED"}
 _EDGE_KEYS = ("transformationDescription", "transformationType")

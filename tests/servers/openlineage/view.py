@@ -5,11 +5,13 @@ from datetime import UTC, datetime
 from urllib.parse import quote
 
 from tests.servers.view import (
+    Assertion,
     CatalogView,
     Column,
     Edge,
     Product,
     Relationship,
+    Run,
     Signal,
     Table,
     observer,
@@ -112,6 +114,18 @@ class MarquezView(CatalogView):
                 members.setdefault(product, set()).add(_name(dataset))
         return [Product(product, frozenset(tables)) for product, tables in members.items()]
 
+    def assertions(self):
+        found = []
+        for job in self.jobs():
+            if "check" in (mark := job["facets"].get("provisa_mark", {})):
+                (dataset,) = job["inputs"]
+                runs = self._rows(
+                    f"{self.root}/jobs/{quote(job['name'], safe='')}/runs", "runs", 100
+                )
+                about = dataset["name"], mark.get("column"), job["description"], job["name"]
+                found.append(Assertion(*about, tuple(sorted(map(_result, runs)))))
+        return found
+
     def add_tag(self, table, tag):
         self.http.post(f"{self.path(table)}/tags/{quote(tag, safe='')}", json={}).raise_for_status()
 
@@ -121,6 +135,15 @@ class MarquezView(CatalogView):
 
     def edit_description(self, table, description):
         self.change_facets(table, documentation={"description": description})
+
+    def edit_column_description(self, table, column, description):
+        fields = _entries(self.dataset(table), "schema", "fields")
+        edited = [x | {"description": description} if x["name"] == column else x for x in fields]
+        self.change_facets(table, schema={"fields": edited})
+
+    def tag_column(self, table, column, tag):
+        path = f"{self.path(table)}/fields/{quote(column, safe='')}/tags/{quote(tag, safe='')}"
+        self.http.post(path, json={}).raise_for_status()
 
     def remove_tag(self, table, tag):
         tags = _entries(self.dataset(table), "tags", "tags")
@@ -149,6 +172,13 @@ class MarquezView(CatalogView):
 
 def _entries(dataset, facet, key):
     return dataset["facets"].get(facet, {}).get(key, [])
+
+
+def _result(run):
+    facts = run["facets"]["provisa_result"]
+    assert run["state"] == ("FAILED" if facts["status"] == "fail" else "COMPLETED")
+    at = datetime.fromisoformat(run["endedAt"])
+    return Run(at, facts["status"] == "pass", facts.get("metric"), facts.get("link"))
 
 
 def _name(dataset):
