@@ -16,15 +16,15 @@ _OF_AN_ACTIVITY: dict[str, tuple[str, Callable[[ActivityStatus], float | None]]]
     ),
     "provisa_catalog_failing_since_timestamp_seconds": (
         "When the present run of failures began.",
-        lambda each: each.standing and each.standing.failing_since,
+        lambda each: each.standing.failing_since if each.standing else None,
     ),
     "provisa_catalog_last_success_timestamp_seconds": (
         "When it last succeeded; 0 if it never has.",
-        lambda each: (each.standing and each.standing.last_success) or 0,
+        lambda each: (each.standing.last_success or 0) if each.standing else 0,
     ),
     "provisa_catalog_unmatched": (
         "Tables and columns that the catalog has no match for.",
-        lambda each: (each.standing and each.standing.unmatched) or 0,
+        lambda each: (each.standing.unmatched or 0) if each.standing else 0,
     ),
     "provisa_catalog_results_waiting": (
         "Quality results that the catalog is owed.",

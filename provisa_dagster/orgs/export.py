@@ -67,7 +67,7 @@ class Webhook:
 
     def refusal(self) -> str | None:
         """It looks the name up."""
-        return self.guard and self.guard.refusal(self.url.with_unset_as(""))
+        return self.guard.refusal(self.url.with_unset_as("")) if self.guard else None
 
 
 Cron = Annotated[str, AfterValidator(_cron)]

@@ -94,7 +94,7 @@ def validate_settings(
 def webhook_in(reader: Reader, export: ExportSettings) -> Webhook | None:
     trusted = reader.document.trusted((*_EXPORT, "webhook_url"))
     guard = None if trusted else reader.confinement.guard
-    return export.webhook_url and Webhook(export.webhook_url, guard)
+    return Webhook(export.webhook_url, guard) if export.webhook_url else None
 
 
 def _catalogs(reader: Reader, known: Known) -> dict[str, _Catalog | None]:

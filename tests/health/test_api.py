@@ -86,7 +86,7 @@ def test_a_hosted_orgs_webhook_needs_leave_to_be_private(api, shop, receiver):
     api.list_orgs(shop, **hosted)
     refused = api.refused("PUT", EXPORT, {"webhook_url": receiver.url})
     assert "loopback" in refused["metadata_export.webhook_url"]
-    assert "HOME" in str(api.refused("PUT", EXPORT, {"webhook_url": "${env:HOME}"}))
+    assert "allow_env" in str(api.refused("PUT", EXPORT, {"webhook_url": "${env:HOME}"}))
 
     api.list_orgs(shop, **hosted, allow_addresses=["127.0.0.0/8"])
     api.call("PUT", EXPORT, {"webhook_url": receiver.url})

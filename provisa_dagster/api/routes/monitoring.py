@@ -99,6 +99,6 @@ def _activity(status: ActivityStatus) -> ActivityHealth:
         catalog=status.catalog,
         provider=status.provider,
         activity=status.activity,
-        unmatched=status.standing and status.standing.unmatched,
+        unmatched=status.standing.unmatched if status.standing else None,
         waiting=status.waiting,
     )
