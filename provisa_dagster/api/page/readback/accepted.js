@@ -30,7 +30,10 @@ export async function acceptedTab({ locks }, { read_only: disabled }) {
   ]);
   return [
     values
-      ? [values, actions(button("Download as YAML", save), h("span.muted", "For the model's file."))]
+      ? [
+          values,
+          actions(button("Download as YAML", save), h("span.muted", "For the model's file.")),
+        ]
       : empty("Nothing is accepted", h("p", "Open a table to see what its catalogs say.")),
     locks.length > 0 && h("h2.divider", "Locked tables"),
     longTable("Locked tables", ["Table", "Locked to", "Action"], lockRows),
@@ -40,7 +43,7 @@ export async function acceptedTab({ locks }, { read_only: disabled }) {
 async function undo(id, value) {
   const content = [
     h("p", subjectOf(value), ":"),
-    h("p.quoted", value.text),
+    h("p.said.muted", value.text),
     h("p", "The next publish goes back to what the model says."),
   ];
   if (!(await confirmed("Undo this value?", content, "Undo", "danger"))) return;

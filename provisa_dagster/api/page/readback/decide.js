@@ -22,12 +22,15 @@ export async function accept({ catalog, table, locked, changes }, chosen) {
   );
   const left = changes.filter((e) => e.value.field === "description" && !chosen.includes(e));
   const content = [
-    receivers(chosen),
+    receivers(catalog, chosen),
     disclosed.length > 0 && notice("warn", "This gives away withheld names", bullets(disclosed)),
     !locked && h("label.tick", lock, `Also lock the table to ${catalog}`),
     !locked &&
       left.length > 0 &&
-      h("p.muted", `Without a lock, the next publish overwrites ${count(left.length, "other description")} there.`),
+      h(
+        "p.muted",
+        `Without a lock, the next publish overwrites ${count(left.length, "other description")} there.`,
+      ),
   ];
   const agree = disclosed.length ? ["Accept and disclose", "danger"] : ["Accept"];
   if (!(await confirmed(`Accept ${count(chosen.length, "value")}?`, content, ...agree))) return;
@@ -50,7 +53,7 @@ export async function setLock(catalog, table, locked) {
   refresh();
 }
 
-function receivers(chosen) {
+function receivers(source, chosen) {
   const byCatalog = new Map();
   for (const flow of chosen.flatMap((each) => each.flows))
     byCatalog.set(flow.catalog, [...(byCatalog.get(flow.catalog) ?? []), flow]);
@@ -61,7 +64,7 @@ function receivers(chosen) {
     h("code", flows[0].role),
     `): ${count(flows.length, "value")}`,
     flows.some((each) => each.held_by_lock) && "; descriptions only once unlocked there",
-    flows[0].narrower && [" ", badge("Is shown less", "warn")],
+    flows[0].narrower && [" ", badge(`Sees less than ${source}`, "warn")],
   ]);
   return [h("p", "The next publish sends them on, as written, to:"), bullets(lines)];
 }

@@ -11,7 +11,7 @@ import { accept, disclosures, setLock, subjectOf } from "./decide.js";
 const LISTS = { owner: "owners", tag: "tags", term: "terms" };
 
 export const pullLink = (table, text = table) =>
-  h("a.name", { href: linkTo("readback", { table }) }, h("code", text));
+  h("a.name", { href: linkTo("readback", { table }) }, text);
 
 export async function tableView(identity, table) {
   const { catalogs } = await send("POST", "/admin/readback/pull", { table });
@@ -67,8 +67,12 @@ function changeList(comparison, readOnly) {
     const disabled = readOnly || Boolean(change.refusal);
     const ours = field === "description" ? model.description : model[LISTS[field]].join(", ");
     return [
-      h("label.tick", h("input", { type: "checkbox", onchange, disabled }), subjectOf(change.value)),
-      h("p.quoted", ours || "None"),
+      h(
+        "label.tick",
+        h("input", { type: "checkbox", onchange, disabled }),
+        subjectOf(change.value),
+      ),
+      h("p.said.muted", ours || "None"),
       [h("p.said", change.said), remarks(change)],
     ];
   }
