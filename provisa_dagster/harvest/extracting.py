@@ -5,20 +5,19 @@ from datetime import UTC, datetime
 
 from provisa_dagster.catalogs.protocol import Health, Reach
 from provisa_dagster.connectors.found import Extraction
-from provisa_dagster.connectors.protocol import Connector
 from provisa_dagster.harvest.drift import Change, changes_between, tally
+from provisa_dagster.harvest.findings import counts_of, extract
 from provisa_dagster.harvest.inventory import brought_up_to_date
-from provisa_dagster.harvest.unread import carried_over, spelt
+from provisa_dagster.harvest.unread import carried_over
 from provisa_dagster.orgs.connection import Connection
 from provisa_dagster.orgs.effective import Effective
-from provisa_dagster.problems import BadInput, Notice, nearest
+from provisa_dagster.problems import BadInput, nearest
 from provisa_dagster.publish.faults import describe_fault
 from provisa_dagster.store.harvest.snapshots import Harvested, Head, Snapshots
 from provisa_dagster.store.store import Store
-from provisa_dagster.transport.failures import CatalogError, Refused
+from provisa_dagster.transport.failures import CatalogError
 from provisa_dagster.transport.halt import checkpoint
 
-_CAUSES_SHOWN = 3
 _LARGEST_NUMBER = 2**31 - 1
 
 
@@ -29,6 +28,14 @@ class Taken:
     """As saved, with what could not be read carried over."""
     changes: list[Change]
     """Since the snapshot before it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Drift:
+    old: Head | None
+    """None before the first snapshot."""
+    new: Head
+    changes: list[Change]
 
 
 def connection_named(effective: Effective, name: str | None) -> Connection:
@@ -58,16 +65,6 @@ def health_of(connection: Connection) -> Health:
         return Health.failed(error, "source")
     except Exception as error:  # a driver's own message may hold a secret
         return Health(Reach.UNREACHABLE, describe_fault(error))
-
-
-def extract(connector: Connector) -> Extraction:
-    """Raises `Refused` for an empty one, which far more often means missing rights than no data."""
-    found = connector.extract()
-    if not found.tables:
-        causes = [f"{spelt(part)}: {part.message}" for part in found.unreadable[:_CAUSES_SHOWN]]
-        remedy = "; ".join(causes) or "check the address, the filters and the user's rights"
-        raise Refused(f"no table was found, so nothing is saved; {remedy}")
-    return found
 
 
 def take_snapshot(
@@ -101,21 +98,13 @@ def save_snapshot(
             return Taken(head, whole, changes)
 
 
-def counts_of(extraction: Extraction) -> dict[str, int]:
-    tables = extraction.tables
-    return {
-        "schemas": len({(table.relation.database, table.relation.schema) for table in tables}),
-        "tables": len(tables),
-        "columns": sum(len(table.columns) for table in tables),
-        "documented_tables": sum(bool(table.comment) for table in tables),
-        "documented_columns": sum(bool(c.comment) for table in tables for c in table.columns),
-        "unreadable": len(extraction.unreadable),
-    }
-
-
-def notices_of(extraction: Extraction, subject: str) -> list[Notice]:
-    unread = [Notice(spelt(part), f"not read: {part.message}") for part in extraction.unreadable]
-    return unread + [Notice(subject, warning) for warning in extraction.warnings]
+def compared(snapshots: Snapshots, old: int | None, new: int | None) -> Drift:
+    """By default, the latest with the one before it. Snapshot 0 is empty."""
+    now = saved_snapshot(snapshots, new)
+    number = now.head.number - 1 if old is None else old
+    then = saved_snapshot(snapshots, number) if number else None
+    changes = changes_between(then.extraction if then else Extraction(()), now.extraction)
+    return Drift(then.head if then else None, now.head, changes)
 
 
 def saved_snapshot(snapshots: Snapshots, number: int | None = None) -> Harvested:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Collection, Iterable
 from fnmatch import fnmatchcase
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 from provisa_dagster.connectors.found import Relation
 from provisa_dagster.names.tables import dotted
@@ -23,6 +25,12 @@ def place_of(source: str, relation: Relation) -> Place:
 
 def model_name(source: str, relation: Relation) -> str:
     return dotted(*place_of(source, relation))
+
+
+def source_for_url(url: str) -> str:
+    """The database's name, or the folder's."""
+    name = as_id(unquote(urlsplit(url).path[1:]) if "://" in url else Path(url).resolve().name)
+    return name if name[:1].isalpha() else f"db{name}"
 
 
 def as_id(text: str) -> str:

@@ -15,6 +15,15 @@ def is_unread(relation: Relation, parts: Iterable[Unreadable]) -> bool:
     )
 
 
+def partly_read(extraction: Extraction) -> set[Relation]:
+    """The tables that were found, and yet are named as unreadable."""
+    named: dict[str | None, list[Unreadable]] = {}
+    for part in extraction.unreadable:
+        named.setdefault(part.name, []).append(part)
+    found = (table.relation for table in extraction.tables)
+    return {each for each in found if is_unread(each, named.get(each.name, ()))}
+
+
 def spelt(part: Unreadable) -> str:
     return ".".join(filter(None, (part.database, part.schema, part.name))) or "the source"
 
@@ -22,7 +31,8 @@ def spelt(part: Unreadable) -> str:
 def carried_over(stored: Extraction, fresh: Extraction) -> Extraction:
     """A table that was partly read gives way to the stored one."""
     known = {table.relation: table for table in stored.tables}
-    kept = {name: table for name, table in known.items() if is_unread(name, fresh.unreadable)}
+    read = {table.relation for table in fresh.tables} - partly_read(fresh)
+    kept = {n: t for n, t in known.items() if n not in read and is_unread(n, fresh.unreadable)}
     tables = {
         table.relation: replace(table, keys=known[table.relation].keys)
         if table.keys is None and table.relation in known

@@ -1,0 +1,1 @@
+"""From an extraction to drafts in the model, and from drafts to published tables."""
