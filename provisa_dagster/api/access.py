@@ -19,6 +19,8 @@ from provisa_dagster.store.audit import Act
 from provisa_dagster.store.store import Store
 from provisa_dagster.store.tokens import (
     DATA_PRODUCT_READ,
+    HARVEST_READ,
+    HARVEST_WRITE,
     METRICS_READ,
     ORG_SETTINGS,
     QUALITY_REPORT,
@@ -32,6 +34,7 @@ from provisa_dagster.transport.addresses import host_of, is_loopback
 WHOAMI = "/admin/whoami"
 RESULTS = "/quality/results"
 METRICS = "/metrics"
+HARVEST = "/admin/harvest"
 # For a CI job or a scraper, which should hold nothing more. An admin's token serves too.
 _NARROW_RIGHTS = {RESULTS: QUALITY_REPORT, METRICS: METRICS_READ}
 PAGES = ("/", "/admin", "/data-products")
@@ -59,9 +62,12 @@ class Caller:
     def loader(self) -> OrgLoader:
         return self.service.loader(self.org)
 
+    @property
+    def actor(self) -> str:
+        return self.token.actor if self.token else "anyone on this machine (no token yet)"
+
     def act(self, action: str, subject: str | None = None, **detail: Any) -> Act:
-        actor = self.token.actor if self.token else "anyone on this machine (no token yet)"
-        return Act(self.name, actor, action, subject, detail)
+        return Act(self.name, self.actor, action, subject, detail)
 
     @contextmanager
     def testing(self) -> Iterator[None]:
@@ -76,10 +82,10 @@ class Caller:
         finally:
             turns.release()
 
-    def save(self, action: str, catalog: str | None, edit: Edit) -> Layers:
+    def save(self, action: str, subject: str | None, edit: Edit) -> Layers:
         if self.service.options.settings_read_only:
             raise Refuse(403, "read_only", "the settings are read-only here; change their file")
-        return save(self.loader, self.store, edit, self.act(action, catalog))
+        return save(self.loader, self.store, edit, self.act(action, subject))
 
 
 def admit(service: Service, request: Request) -> Caller | None:
@@ -101,12 +107,18 @@ def admit(service: Service, request: Request) -> Caller | None:
     caller = Caller(service, name, orgs[name], token)
     right = DATA_PRODUCT_READ if path.startswith("/data-products/") else ORG_SETTINGS
     if right not in caller.rights:
-        right = _NARROW_RIGHTS.get(path, right)
+        right = _narrow_right(request.method, path, caller.rights) or right
     if right not in caller.rights and path != WHOAMI:
         raise Refuse(403, "forbidden", f"the token lacks the right {right}", right=right)
     if reason := why_not_entitled(caller.org):
         raise Refuse(403, "not_entitled", reason, required_tier=caller.org.export_tier)
     return caller
+
+
+def _narrow_right(method: str, path: str, held: Collection[str]) -> str | None:
+    if path.startswith(f"{HARVEST}/"):  # whoever may write there may read there
+        return HARVEST_READ if method == "GET" and HARVEST_WRITE not in held else HARVEST_WRITE
+    return _NARROW_RIGHTS.get(path)
 
 
 def _require_local(request: Request, public: bool) -> None:

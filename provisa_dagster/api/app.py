@@ -46,7 +46,8 @@ _GROUPS = (
 _DESCRIPTION = (
     "Settings, publishing and previews for one org at a time. Routes under /admin need the right "
     "org_settings, and those under /data-products need data_product_read. Without org_settings, "
-    "/quality/results needs quality_report, and /metrics needs metrics_read."
+    "/quality/results needs quality_report, /metrics needs metrics_read, and /admin/harvest "
+    "needs metadata_engine.resources.read for a GET and .write for the rest."
 )
 
 

@@ -17,7 +17,16 @@ ORG_SETTINGS = "org_settings"
 DATA_PRODUCT_READ = "data_product_read"
 QUALITY_REPORT = "quality_report"
 METRICS_READ = "metrics_read"
-RIGHTS = (ORG_SETTINGS, DATA_PRODUCT_READ, QUALITY_REPORT, METRICS_READ)
+HARVEST_READ = "metadata_engine.resources.read"
+HARVEST_WRITE = "metadata_engine.resources.write"
+RIGHTS = (
+    ORG_SETTINGS,
+    DATA_PRODUCT_READ,
+    QUALITY_REPORT,
+    METRICS_READ,
+    HARVEST_READ,
+    HARVEST_WRITE,
+)
 
 
 @dataclass(frozen=True, slots=True)

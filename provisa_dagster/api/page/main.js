@@ -64,11 +64,14 @@ async function render() {
   visit.abort();
   const { signal } = (visit = new AbortController());
   const { view: asked, query } = currentRoute();
-  const name = Object.hasOwn(VIEWS, asked) ? asked : "export";
   const administers = identity.rights.includes("org_settings");
+  const harvests = identity.rights.some((right) => right.startsWith("metadata_engine."));
+  const first = harvests && !administers ? "harvest" : "export";
+  const name = Object.hasOwn(VIEWS, asked) ? asked : first;
   const links = Object.entries(SECTIONS).map(([key, text]) => [key, text, linkTo(key)]);
   fill(sections, administers && tabs(links, name === "catalog" ? "catalogs" : name));
-  const view = administers || name === "product" ? VIEWS[name] : readerView;
+  const opens = administers || name === "product" || (harvests && name === "harvest");
+  const view = opens ? VIEWS[name] : readerView;
   const { place } = document.activeElement.dataset;
   await show(main, () => view(identity, query, signal), render);
   if (!signal.aborted) settle(place);

@@ -86,7 +86,8 @@ class AuditEntry(Shape):
     actor: str
     action: str
     """`catalog.save`, `.remove` or `.reset`; `export.save` or `.reset`; `publish`; `retire`;
-    `model.changed`; `token.create` or `.revoke`; `keys.rotate`."""
+    `model.changed`; `token.create` or `.revoke`; `keys.rotate`; `connection.save`, `.remove` or
+    `.reset`; `harvest.extract`, `.promote` or `.approve`."""
     subject: str | None
     """A catalog's or a token's id."""
     changes: list[Change]

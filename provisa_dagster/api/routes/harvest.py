@@ -1,3 +1,11 @@
+"""Everything under /admin/harvest, which has rights of its own, and the drafts that it leads to."""
+
 from fastapi import APIRouter
 
+from provisa_dagster.api.access import HARVEST
+from provisa_dagster.api.routes import harvest_connections, harvest_drafts, harvest_snapshots
+
 router = APIRouter(tags=["Harvest"])
+for _group in (harvest_connections, harvest_snapshots):
+    router.include_router(_group.router, prefix=HARVEST)
+router.include_router(harvest_drafts.router)
