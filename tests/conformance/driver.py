@@ -35,7 +35,10 @@ class Driver:
             ledger.claim()
             books, report = Books(ledger), TargetReport(target.id, target.catalog.provider)
             engine = Reconciler(client, target.provider.limits, 4, books, report, lambda *_: None)
-            engine.publish(make_plan(target.provider, scoped, books.bound), allow_mass_retire=False)
+            plan = make_plan(target.provider, scoped, books.bound)
+            for each in plan.skipped:
+                (report.fail if each.mendable else report.warn)(each.asset, each.message)
+            engine.publish(plan, allow_mass_retire=False)
             books.save()
         return report
 

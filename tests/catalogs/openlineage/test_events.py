@@ -6,6 +6,8 @@ import pytest
 from jsonschema import Draft202012Validator, ValidationError
 from referencing import Registry, Resource
 
+from provisa_dagster.snapshot.types import Assertion
+from tests.conformance.driver import Driver, result
 from tests.conformance.shop import CUSTOMERS, ORDERS, STORES, TOTALS
 from tests.make_model import make_model
 
@@ -29,8 +31,9 @@ def validate(shared):
         against(event["schemaURL"], event)
         holders = [event[key] for key in ("dataset", "run", "job") if key in event]
         for holder in [*holders, *event.get("inputs", ()), *event.get("outputs", ())]:
-            for key, facet in holder["facets"].items():
-                if not key.startswith("provisa_"):
+            for key, facet in (holder["facets"] | holder.get("inputFacets", {})).items():
+                # The schema of a job's `documentation` is not among those at hand.
+                if not (key.startswith("provisa_") or "DocumentationJob" in facet["_schemaURL"]):
                     assert key in schemas[facet["_schemaURL"].partition("#")[0]]["properties"]
                     against(facet["_schemaURL"], facet)
 
@@ -60,6 +63,19 @@ def test_merged_and_dropped_datasets_are_valid(faked, validate):
     faked.publish()
     assert [event["dataset"]["name"] for event in events(faked.fake)] == [ORDERS, STORES]
     for event in events(faked.fake):
+        validate(event)
+
+
+def test_the_events_of_results_and_of_a_locked_table_are_valid(faked, validate):
+    driver = Driver(faked)
+    driver.locked = {STORES, TOTALS}
+    driver.assertions = [check := Assertion("filled", STORES, "city", "City is known", "not_null")]
+    driver.publish()
+    driver.push(result(check, "fail", metric_value=0.5), result(check, "warn", 1))
+    sent = events(faked.fake)
+    assert [x.get("eventType") for x in sent[-5:]] == [None, "START", "FAIL", "START", "COMPLETE"]
+    assert '"keep"' not in json.dumps(sent)
+    for event in sent:
         validate(event)
 
 

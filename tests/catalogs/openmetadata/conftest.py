@@ -2,8 +2,8 @@ import pytest
 
 from tests.conformance.trial import Trial
 from tests.servers.openmetadata import HARNESS
+from tests.servers.openmetadata.account import Account
 from tests.servers.openmetadata.fake import STEWARD, FakeOpenMetadata, FakeWithPersonalToken
-from tests.servers.openmetadata.view import Account
 
 with_either_token = pytest.mark.parametrize(
     "fake", [FakeOpenMetadata, FakeWithPersonalToken], ids=["bot", "person"], indirect=True
