@@ -266,3 +266,24 @@ def test_what_cannot_be_pulled_says_why(desk):
     ):
         assert why in desk.run("pull", *arguments, status=2).err
     assert desk.audit() == []
+
+
+def test_what_is_accepted_from_datahub_reaches_the_others_and_is_offered_by_none(desk):
+    hub = desk.add("hub", "datahub")
+    desk.publish()
+    hub.edit_description(CUSTOMERS, THEIRS)
+    hub.add_owner(CUSTOMERS, "pat")
+    hub.tag_column(CUSTOMERS, "birth_year", "Confidential")
+    desk.run("pull", "--table", CUSTOMERS, "--catalog", "hub", "--accept", "all", "--yes")
+    desk.publish()
+    for view in (hub, desk.wide, desk.narrow):
+        assert held(view).description == THEIRS
+        assert any("pat" in owner for owner in held(view).owners)
+        assert "Confidential" in held(view, column="birth_year").tags
+    assert desk.run("pull", "--table", CUSTOMERS).out.count("It says nothing that") == 3
+    assert "birth_year  (hub: Confidential)\n" in desk.run("pull", "--classifications").out
+
+    desk.run("pull", "--undo", "all")
+    desk.publish()
+    assert any("pat" in owner for owner in held(hub).owners), "the steward's own stays"
+    assert not any("pat" in owner for owner in held(desk.wide).owners + held(desk.narrow).owners)
