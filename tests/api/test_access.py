@@ -11,7 +11,7 @@ from provisa_dagster.store.location import sqlite_file
 from provisa_dagster.store.tokens import DATA_PRODUCT_READ, ORG_SETTINGS
 from tests.serving.tenant import Tenant
 
-EXISTING = {"catalog": "main", "product": "all", "table": "db.public.t0"}
+EXISTING = {"catalog": "main", "product": "all", "table": "db.public.t0", "connection": "marts"}
 
 
 def routes(api, names):

@@ -8,11 +8,18 @@ import schemathesis
 
 from provisa_dagster.api.gate import LARGEST_BODY
 from provisa_dagster.orgs.fields import steers
+from tests.api.harvesting import CONNECTIONS, PROJECT, harvested
 
 EXPORT = "/admin/metadata-export"
 JSON = {"Content-Type": "application/json"}
 SPARE = {"provider": "files", "path": "spare", "domains": ["*"]}
-EXISTING = {"catalog": "main", "product": "all", "table": "db.public.t0"}
+EXISTING = {"catalog": "main", "product": "all", "table": "db.public.t0", "connection": "marts"}
+BODIES = {
+    "POST /admin/catalogs": SPARE | {"id": "new", "path": "new"},
+    f"POST {CONNECTIONS}": PROJECT | {"id": "new"},
+    "POST /admin/drafts/promote": {"connection": "marts"},
+    "POST /admin/drafts/approve": {"tables": None, "roles": ["*"], "product": "all"},
+}
 
 
 def test_an_oversized_body_gets_413_whether_or_not_its_length_is_stated(api):
@@ -43,19 +50,21 @@ def kept_on_this_machine(value):
     if not isinstance(value, dict):
         return value
     kept = {key: kept_on_this_machine(each) for key, each in value.items() if not steers(key)}
-    return kept | {"provider": "files"} if isinstance(kept.get("provider"), str) else kept
+    local = {"provider": "files", "kind": "dbt"}
+    kept.pop("account", None)
+    return kept | {key: name for key, name in local.items() if isinstance(kept.get(key), str)}
 
 
 def aim_at_what_exists(case):
     """Chance alone would never name a real catalog, or give one valid settings."""
     case.path_parameters = {name: EXISTING[name] for name in case.path_parameters or ()}
-    if case.method == "DELETE":
+    if case.method == "DELETE" and "catalog" in case.path_parameters:
         case.path_parameters = {"catalog": "spare"}
     case.query = {"name": EXISTING["table"], "cron": "@daily"}
-    if case.operation.label == "POST /admin/catalogs":
-        case.body, case.media_type = SPARE | {"id": "new", "path": "new"}, "application/json"
-    elif case.operation.body:
-        case.body, case.media_type = {}, "application/json"
+    if "connection" in case.path_parameters:
+        case.query = {"schema": "marts", "name": "people"}
+    if case.operation.body:
+        case.body, case.media_type = BODIES.get(case.operation.label, {}), "application/json"
 
 
 @pytest.mark.timeout(1200)
@@ -98,6 +107,9 @@ def test_schemathesis_reaches_a_2xx_on_every_route_and_no_5xx(api, examples):
             api.call("POST", f"{EXPORT}/reset")
             api.call("POST", "/admin/catalogs/main/reset")
             api.call("PUT", "/admin/catalogs/spare", SPARE)
+            if operation.path.startswith(("/admin/harvest", "/admin/drafts")):
+                api.client.delete(f"{CONNECTIONS}/marts")
+                harvested(api)
             fuzz(operation)
     assert len(statuses) == len(operations) > 30
     assert [name for name, seen in statuses.items() if min(seen) >= 300] == []
