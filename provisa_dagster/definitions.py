@@ -14,6 +14,7 @@ from provisa_dagster.schedules.readback import readback_definitions
 from provisa_dagster.schedules.reconcile import reconcile_schedules
 from provisa_dagster.sensors.changes import changes_sensor
 from provisa_dagster.sensors.housekeeping import housekeeping_sensor
+from provisa_dagster.sensors.profiles import purge_sensor
 from provisa_dagster.sensors.quality import quality_definitions
 from provisa_dagster.store.store import Store, StoreUnavailable
 
@@ -23,7 +24,7 @@ def defs() -> dg.Definitions:
     outlines = _outlines()
     store = cache(Store.open)
     automation = dg.Definitions(
-        sensors=[changes_sensor(outlines, store), housekeeping_sensor(store)],
+        sensors=[changes_sensor(outlines, store), housekeeping_sensor(store), purge_sensor(store)],
         schedules=list(reconcile_schedules(outlines)),
     )
     publishing = publishing_definitions(outlines, OrgDirectory(served_loader))

@@ -29,6 +29,7 @@ class Trigger(StrEnum):
     RETRY = "retry"
     RECONCILE = "reconcile"
     QUALITY = "quality"
+    HARVEST = "harvest"
 
 
 # A run launched in the UI has priority 0.

@@ -43,6 +43,12 @@ class Connection:
         """The id of the model's source for its tables."""
         return self.settings.source or self.id
 
+    @property
+    def runs_queries(self) -> bool:
+        from provisa_dagster.connectors.protocol import RunsQueries  # it imports sqlglot
+
+        return isinstance(self.connector, RunsQueries)
+
     @contextmanager
     def connect(self) -> Iterator["Connector"]:
         """Raises `BadInput` for what is not set, and `Unavailable` for a forbidden address."""
@@ -96,7 +102,10 @@ def _connection(
             settings = settings.sharing(owner and owner.settings)
             if owner:
                 unset, guard = [*unset, *owner.unset], guard or owner.guard
-        return Connection(settings, connector_type(kind)(settings), tuple(unset), guard)
+        connection = Connection(settings, connector_type(kind)(settings), tuple(unset), guard)
     except ValueError as refusal:
         reader.fault(key, str(refusal))
         return None
+    if settings.checks.model_dump(exclude_defaults=True) and not connection.runs_queries:
+        reader.fault((*key, "checks"), "only PostgreSQL and Delta tables are checked; remove it")
+    return connection

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from provisa_dagster.catalogs.settings import Settings
+from provisa_dagster.orgs.check_settings import CheckSettings
 from provisa_dagster.orgs.export import Cron, TimeZone
 
 Task = Literal["extract", "test", "profile", "freshness"]
@@ -28,6 +29,8 @@ class ConnectionSettings(Settings):
     """The model's source that its tables are promoted to. The default is the connection's id."""
     schedules: tuple[Schedule, ...] = ()
     """When it is harvested and checked."""
+    checks: CheckSettings = Field(default_factory=CheckSettings)
+    """Its tests, keys, freshness rules and profiling. For PostgreSQL and Delta."""
 
 
 @cache

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
+from provisa_dagster.orgs.connection_outline import ConnectionOutline, connection_outline
 from provisa_dagster.orgs.effective import OrgLoader
 from provisa_dagster.problems import BadInput, OutOfReach
 from provisa_dagster.store.outlines import read_outlines, write_outline
@@ -32,6 +33,7 @@ class Outline:
     """Its entry in the orgs file at that time."""
     pushing: Sequence[str] = field(default=(), compare=False)
     """The catalogs that take its quality results."""
+    connections: Mapping[str, ConnectionOutline] = field(default_factory=dict)
 
 
 def outline_of(org: str, loader: OrgLoader, last: Outline | None = None) -> Outline:
@@ -53,6 +55,9 @@ def outline_of(org: str, loader: OrgLoader, last: Outline | None = None) -> Outl
         export.reconcile_timezone,
         effective.refusal,
         pushing=[name for name, target in targets.items() if target.pushes_quality],
+        connections={
+            name: connection_outline(each) for name, each in effective.settings.connections.items()
+        },
     )
 
 

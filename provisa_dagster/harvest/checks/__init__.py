@@ -1,0 +1,1 @@
+"""Tests, profiles and freshness rules, run on what a connection holds."""

@@ -1,0 +1,30 @@
+import pytest
+
+from provisa_dagster.store.store import Store
+from tests.checks.shop import InDelta, InPostgres, Shop
+from tests.connectors.conftest import database, postgres  # noqa: F401
+from tests.health.receiver import Receiver
+
+
+@pytest.fixture
+def store():
+    with Store.open() as opened:
+        yield opened
+
+
+@pytest.fixture
+def receiver():
+    with Receiver() as started:
+        yield started
+
+
+@pytest.fixture
+def shop(tmp_path, store, database):  # noqa: F811
+    return Shop(tmp_path, store, InPostgres(database))
+
+
+@pytest.fixture(params=["postgres", "delta"])
+def either(request, tmp_path, store):
+    if request.param == "delta":
+        return Shop(tmp_path, store, InDelta(tmp_path / "lake"))
+    return request.getfixturevalue("shop")
