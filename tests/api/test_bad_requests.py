@@ -9,12 +9,14 @@ import schemathesis
 from provisa_dagster.api.gate import LARGEST_BODY
 from provisa_dagster.orgs.fields import steers
 from tests.api.harvesting import CONNECTIONS, PROJECT, harvested
+from tests.api.reading_back import READBACK_BODIES, edited
 
 EXPORT = "/admin/metadata-export"
 JSON = {"Content-Type": "application/json"}
 SPARE = {"provider": "files", "path": "spare", "domains": ["*"]}
 EXISTING = {"catalog": "main", "product": "all", "table": "db.public.t0", "connection": "marts"}
 BODIES = {
+    **READBACK_BODIES,
     "POST /admin/catalogs": SPARE | {"id": "new", "path": "new"},
     f"POST {CONNECTIONS}": PROJECT | {"id": "new"},
     "POST /admin/drafts/promote": {"connection": "marts"},
@@ -69,7 +71,7 @@ def aim_at_what_exists(case):
 
 @pytest.mark.timeout(1200)
 @pytest.mark.parametrize("examples", [3, pytest.param(25, marks=pytest.mark.live)])
-def test_schemathesis_reaches_a_2xx_on_every_route_and_no_5xx(api, examples):
+def test_schemathesis_reaches_a_2xx_on_every_route_and_no_5xx(api, marquez, examples):
     headers = {"Authorization": f"Bearer {api.sign_in()}"}
     schema = schemathesis.openapi.from_dict(api.get("/openapi.json"))
     operations = [each.ok() for each in schema.get_all_operations()]
@@ -110,6 +112,8 @@ def test_schemathesis_reaches_a_2xx_on_every_route_and_no_5xx(api, examples):
             if operation.path.startswith(("/admin/harvest", "/admin/drafts")):
                 api.client.delete(f"{CONNECTIONS}/marts")
                 harvested(api)
+            if operation.path == "/admin/readback/accept":
+                edited(api, marquez)
             fuzz(operation)
     assert len(statuses) == len(operations) > 30
     assert [name for name, seen in statuses.items() if min(seen) >= 300] == []

@@ -23,7 +23,7 @@ def test_a_steward_accepts_some_locks_and_undoes(api, desk, admin):  # noqa: F81
     admin.link(CUSTOMERS).click()
     expect(admin.field("Tag of email")).to_be_disabled()
     admin.sees("withholds a column")
-    admin.page.get_by_text("Everything, side by side").click()
+    admin.region("wide").get_by_text("Everything, side by side").click()
     expect(admin.rows("The model and wide")).to_have_count(6)
     admin.button("Accept all").click()
     expect(admin.dialog).to_contain_text(f"It names {SECRET}, withheld from narrow")
