@@ -39,8 +39,7 @@ def store_results(store: Store, effective: Effective, reported: Iterable[Reporte
 
 
 def _stored(result: ReportedResult, table: str, column: str | None) -> StoredResult:
-    # Words of the column's own name, as in `max_discount`, say nothing about the metric.
-    names = (text.replace(result.column or "\0", "") for text in (result.name, result.check_id))
+    is_value = is_data_value(result.kind, result.name, result.check_id)
     return StoredResult(
         check_id=result.check_id,
         table=table,
@@ -50,6 +49,6 @@ def _stored(result: ReportedResult, table: str, column: str | None) -> StoredRes
         dimension=result.dimension,
         status=result.status,
         at_ms=(result.at - EPOCH) // timedelta(milliseconds=1),
-        metric_value=None if is_data_value(result.kind, *names) else result.metric_value,
+        metric_value=None if is_value else result.metric_value,
         link=result.link,
     )

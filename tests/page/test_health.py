@@ -38,8 +38,9 @@ def test_an_admin_sees_what_fails_and_sets_a_webhook(api, shop, fakes, marquez, 
     admin.sees("Saved the export's settings.")
     admin.link("Health").click()
     expect(admin.rows("Health")).to_contain_text(
-        ["Cannot reach the catalog", "Working", "1 unmatched", "Not tried yet"]
+        ["Cannot reach the catalog", "Working", "Working", "Not tried yet"]
     )
+    expect(admin.rows("Health").nth(2).get_by_role("cell").last).to_have_text("1")
     checks = admin.rows("Quality checks")
     expect(checks).to_contain_text(["<b>Filled</b>", "Unmatched", "Its column is withheld"])
     admin.button("Send a test").click()

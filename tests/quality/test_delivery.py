@@ -2,7 +2,9 @@
 
 import pytest
 
+from provisa_dagster.orgs.effective import load_org
 from provisa_dagster.problems import BadInput
+from provisa_dagster.publish.snapshots import Snapshots
 from provisa_dagster.store.leases import Lease
 from provisa_dagster.store.quality.results import forget_checks
 from tests.quality.conftest import in_every_catalog
@@ -195,3 +197,13 @@ def test_push_quality_is_refused_for_a_catalog_that_takes_no_results(tmp_path, f
     ]
     with pytest.raises(BadInput, match=r"push_quality: a files catalog takes no quality results"):
         site.plan()
+
+
+def test_a_long_lived_preview_follows_the_reported_checks(site):
+    effective = load_org(site.org())
+    (target,) = effective.select(None)
+    with site.store() as store:
+        snapshots = Snapshots(store)
+        for count, name in enumerate(("first", "second"), 1):
+            site.report(result(check_id=name))
+            assert len(snapshots.of(effective.model, target).snapshot.assertions) == count

@@ -35,7 +35,7 @@ function row(each) {
     ACTIVITIES[each.activity],
     [state(each), each.waiting > 0 && h("p.muted", `${count(each.waiting, "result")} waiting`)],
     each.last_success ? moment(each.last_success) : h("span.muted", "Never"),
-    each.unmatched > 0 ? badge(`${each.unmatched.toLocaleString()} unmatched`, "warn") : each.unmatched,
+    each.unmatched > 0 ? badge(each.unmatched.toLocaleString(), "warn") : each.unmatched,
   ];
 }
 
