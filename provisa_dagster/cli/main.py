@@ -9,6 +9,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from provisa_dagster.cli.output import Exit, complain, plural
+from provisa_dagster.model.collector import collect_rarely
 from provisa_dagster.problems import BadInput, OutOfReach
 from provisa_dagster.sources.location import shown
 
@@ -39,6 +40,7 @@ _MOST_PROBLEMS_SHOWN = 200
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    collect_rarely()
     arguments = _parse(sys.argv[1:] if argv is None else argv)
     try:
         status: int = arguments.run(arguments)

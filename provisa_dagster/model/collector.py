@@ -2,6 +2,8 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
+
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
@@ -13,3 +15,8 @@ def collector_paused() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
+
+
+def collect_rarely() -> None:
+    """For a process that holds a whole model. At Python's default, a fifth of a publish is this."""
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)

@@ -10,6 +10,7 @@ import dagster as dg
 from pydantic import PrivateAttr
 
 from provisa_dagster.health.attempts import record_unloadable
+from provisa_dagster.model.collector import collect_rarely
 from provisa_dagster.orgs.effective import OrgLoader
 from provisa_dagster.orgs.target import Target
 from provisa_dagster.problems import BadInput, OutOfReach
@@ -46,6 +47,7 @@ class CatalogProviders(dg.ConfigurableResource["CatalogProviders"]):
 
     @contextmanager
     def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Self]:
+        collect_rarely()
         self._publications, self._owed, self._notes = {}, {}, {}
         run_id = context.run.run_id if context.run else "no run"
         with _as_failure(), Store.open() as self._store, beating(self._store, run_id):

@@ -7,6 +7,7 @@ import sys
 import time
 from contextlib import contextmanager
 
+from provisa_dagster.model.collector import collect_rarely
 from tests.servers.fake import STATS_PATH
 from tests.servers.harness import NotAvailable, harness_of, providers
 
@@ -61,6 +62,7 @@ def _interrupt(*_):
 
 def main():
     arguments = _arguments()
+    collect_rarely()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _interrupt)
     try:
