@@ -148,6 +148,10 @@ def test_an_extra_column_changes_nothing_unless_it_is_nearly_one_that_protects(b
         ("data_products", "version", 7, "000", "007"),
         ("members", "expires_on", datetime(2031, 2, 3), "dd/mm/yyyy", "2031-02-03"),
         ("members", "expires_on", datetime(2031, 2, 3, 18), "d mmm h:mm", "2031-02-03T18:00:00"),
+        *[
+            ("members", "expires_on", each, "@", "2031-02-28")
+            for each in ("2031/2/28", "28.02.2031", "2/28/2031", "28-Feb-2031", "February 28, 2031")
+        ],
         ("members", "roles", "clerk;senior,\nauditor,", "@", ["clerk", "senior", "auditor"]),
         ("members", "roles", '["clerk", senior]', "@", ["clerk", "senior"]),
         ("tables", "description", "One._x000D_\nTwo.", "@", "One.\nTwo."),
@@ -185,7 +189,8 @@ def test_a_blank_cell_is_unset_and_never_false(book):
         ("tables", "alias", 2, "#REF!", "tables!F2: This formula gives an error"),
         ("data_products", "version", 2, 1.1, "data_products!J2: .*1.10 cannot be told from 1.1"),
         ("data_products", "version", 2, date(2030, 10, 1), "data_products!J2: .*made a date"),
-        ("members", "expires_on", 2, "01/02/2030", "members!D2: .*Must be a date"),
+        ("members", "expires_on", 2, "01/02/2030", "members!D2: Day and month cannot be told"),
+        ("members", "expires_on", 2, "31/01/30", "members!D2: .*Must be a date"),
         ("general", "value", 2, "perhaps", "general!B2: naming.use_domains: Must be true"),
         ("tables", "alias", 1, "Draft", "tables!H1: The header 'draft' is in this row twice"),
         ("tables", "draft", 1, None, "tables!H2: This column has no header"),

@@ -28,6 +28,7 @@ PROSE = frozenset(
 )
 
 _DATED = ("expires_on", "expires_at", "expires", "expiry")
+_DATE_FORMS = ("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 _SEPARATOR = re.compile(r"[,;\n]")
 _FIXED_POINT = re.compile(r"(0+)(?:\.(0+))?")
 _NUMBER = re.compile(r"-?[1-9]\d{0,13}|0|-?\d+\.\d*[1-9]")
@@ -76,7 +77,7 @@ def meaning(cell: Cell, name: str, key: Key) -> Any:
     if key.kind in (Kind.FREE, Kind.CONTRACT) and text[0] + text[-1] in ("[]", "{}"):
         with suppress(BadCell):
             return _parsed(text)
-    return text
+    return _date(text) if name in _DATED else text
 
 
 def spelling(value: Any, name: str, key: Key) -> str | bool | int | float:
@@ -121,6 +122,18 @@ def _names(text: str) -> Any:
     if listed := [name for each in _SEPARATOR.split(text) if (name := each.strip())]:
         return listed
     raise BadCell("This lists nothing. Separate names with commas, or write [] for an empty list.")
+
+
+def _date(text: str) -> str:
+    """A date typed as text, if it can be read in only one way."""
+    parts = " ".join(re.split(r"[\s/.,-]+", text))
+    readings = set()
+    for form in _DATE_FORMS:
+        with suppress(ValueError):
+            readings.add(datetime.strptime(parts, form).date().isoformat())
+    if len(readings) > 1:
+        raise BadCell("Day and month cannot be told apart here. Write the date as 2030-01-31.")
+    return readings.pop() if readings else text
 
 
 def _parsed(text: str, *, is_json: bool = False) -> Any:

@@ -91,7 +91,8 @@ def _columns(sheet: Sheet, rows: list[Row]) -> Iterator[_Column]:
 
 def _write(page: Any, columns: list[_Column], rows: list[Row]) -> None:
     page.freeze_panes = "A2"
-    page.auto_filter.ref = f"A1:{get_column_letter(len(columns))}{len(rows) + 1}"
+    page.auto_filter.ref = area = f"A1:{get_column_letter(len(columns))}{len(rows) + 1}"
+    page.calculate_dimension = lambda: area  # or else openpyxl reads the sheet twice to open it
     for number, column in enumerate(columns, 1):
         letter = get_column_letter(number)
         layout = page.column_dimensions[letter]
