@@ -14,7 +14,7 @@ run_queue:
   dequeue_use_threads: true
   dequeue_num_workers: 4
 
-# Reconciles, retries, pushes and backfills cannot fill the queue, so a change always finds room.
+# Background runs and backfills cannot fill the queue, so a change always finds room.
 concurrency:
   runs:
     max_concurrent_runs: 16
@@ -22,6 +22,8 @@ concurrency:
       - {key: provisa/trigger, value: reconcile, limit: 3}
       - {key: provisa/trigger, value: retry, limit: 3}
       - {key: provisa/trigger, value: quality, limit: 2}
+      - {key: provisa/trigger, value: harvest, limit: 3}
+      - {key: provisa/connection, value: {applyLimitPerUniqueValue: true}, limit: 1}
       - {key: dagster/backfill, limit: 3}
 
 run_monitoring:

@@ -51,6 +51,8 @@ dagsterDaemon:
           - {key: provisa/trigger, value: reconcile, limit: 3}
           - {key: provisa/trigger, value: retry, limit: 3}
           - {key: provisa/trigger, value: quality, limit: 2}
+          - {key: provisa/trigger, value: harvest, limit: 3}
+          - {key: provisa/connection, value: {applyLimitPerUniqueValue: true}, limit: 1}
           - {key: dagster/backfill, limit: 3}
   runMonitoring:
     enabled: true

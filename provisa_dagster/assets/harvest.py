@@ -1,6 +1,7 @@
 """An asset for each connection. Materializing it extracts; its checks are the other tasks."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -40,9 +41,13 @@ Event = dg.MaterializeResult[None] | dg.AssetCheckResult
 
 def dagster_name(*parts: str) -> str:
     """Dagster allows only word characters, and `a-b` must not meet `a.b`."""
-    legal = re.sub(r"\W+", "_", "_".join(parts), flags=re.ASCII).strip("_")
+    legal = _legal("_".join(parts))
     is_plain = all(part.isascii() and part.isalnum() for part in parts)
     return legal if is_plain else f"{legal}_{digest(part.encode() for part in parts)[:6]}"
+
+
+def _legal(text: str) -> str:
+    return re.sub(r"\W+", "_", text, flags=re.ASCII).strip("_")
 
 
 @dataclass(frozen=True)
@@ -53,12 +58,16 @@ class ConnectionAsset:
 
     @cached_property
     def key(self) -> dg.AssetKey:
-        return dg.AssetKey(["harvest", self.org, self.connection])
+        is_legal = re.fullmatch(r"[\w.-]+", self.org, re.ASCII)
+        org = self.org if is_legal else dagster_name(self.org)
+        return dg.AssetKey(["harvest", org, self.connection])
 
     @cached_property
     def named(self) -> dict[str, NamedCheck]:
         """By the name of its asset check."""
-        return {dagster_name(each["label"]): each for each in self.outline["checks"]}
+        checks = [(_legal(each["label"]), each) for each in self.outline["checks"]]
+        uses = Counter(["", *_ABOUT, *(name for name, _ in checks)])
+        return {name if uses[name] == 1 else f"{name}_{c['id'][-6:]}": c for name, c in checks}
 
     @cached_property
     def tasks(self) -> dict[str, Task]:
@@ -125,7 +134,7 @@ class ConnectionAsset:
                     for each in (each for each in step.results if each.id in names):
                         yield named_result(self.key, names[each.id], each)
                     for profile in step.profiles:
-                        context.log_event(profile_event(self.org, self.connection, profile))
+                        context.log_event(profile_event(self.key, profile))
                     errors += [each for each in step.results if each.status == "error"]
         if errors:
             causes = (f"{e.table}: {e.name}: {e.message}" for e in errors[:_ERRORS_SHOWN])

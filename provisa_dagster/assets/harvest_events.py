@@ -52,14 +52,14 @@ def named_result(key: dg.AssetKey, name: str, result: CheckResult) -> dg.AssetCh
     )
 
 
-def profile_event(org: str, connection: str, profile: Profile) -> dg.AssetMaterialization:
+def profile_event(key: dg.AssetKey, profile: Profile) -> dg.AssetMaterialization:
     """A table's profile is an asset with no definition, so tables cost nothing to load."""
     figures: dict[str, float] = {"rows": profile.rows}
     for name, counts in profile.columns.items():
         figures[f"{name}: null %"] = round(profile.null_percent(name), 3)
         if counts.distinct is not None:
             figures[f"{name}: distinct"] = counts.distinct
-    return dg.AssetMaterialization(["profile", org, connection, profile.table], metadata=figures)
+    return dg.AssetMaterialization(["profile", *key.path[1:], profile.table], metadata=figures)
 
 
 def _severity(results: Sequence[CheckResult]) -> dg.AssetCheckSeverity:

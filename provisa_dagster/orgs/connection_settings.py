@@ -18,7 +18,7 @@ class Schedule(Settings):
     """Five fields, or @hourly, @daily, @weekly or @monthly."""
     timezone: TimeZone = "UTC"
     tasks: tuple[Task, ...] = Field(default=("extract",), min_length=1)
-    """Whatever their order here, they run as extract, test, profile, freshness."""
+    """By default, extract. They always run in the order extract, test, profile, freshness."""
 
 
 class ConnectionSettings(Settings):

@@ -1,5 +1,9 @@
 """An org with one connection, whose tables are in a real PostgreSQL or a real Delta lake."""
 
+from contextlib import closing, contextmanager
+
+import psycopg2
+
 from provisa_dagster.harvest.checks.job import Checked, Job
 from provisa_dagster.orgs.effective import OrgLoader
 from provisa_dagster.orgs.org import Org
@@ -11,6 +15,14 @@ class InPostgres:
     def __init__(self, database):
         self.run = database.run
         self.settings = {"kind": "postgres", "url": database.url}
+
+    @contextmanager
+    def stalling_extraction(self):
+        """Yields a function that says whether one is stuck."""
+        waiting = "SELECT 1 FROM pg_locks WHERE NOT granted"
+        with closing(psycopg2.connect(self.settings["url"])) as opened, opened.cursor() as cursor:
+            cursor.execute("LOCK pg_description")
+            yield lambda: self.run(waiting)
 
     def put(self, name, select):
         self.run(f'DROP TABLE IF EXISTS "{name}"; CREATE TABLE "{name}" AS {select}')

@@ -11,6 +11,7 @@ from provisa_dagster.store.checks.profiles import Counts, Profile, Range, ranged
 from provisa_dagster.store.checks.results import CheckResults
 from provisa_dagster.store.checks.schema import ranges
 from provisa_dagster.store.readback.classifications import replace_verdicts
+from tests.serving.server import eventually
 from tests.serving.tenant import READER
 
 MASKED = {"mask_type": "constant", "mask_value": "0"}
@@ -54,8 +55,6 @@ def test_a_table_is_scanned_once_whatever_its_width_and_types(shop):
     (before,) = shop.source.run(scans)
     found = profiles(shop)["t"]
     assert (found.columns["j"], found.ranges["c899"].mean) == (Counts(0, 1), 899)
-    from tests.serving.server import eventually
-
     eventually(lambda: shop.source.run(scans) != [before], "the statistics", seconds=20)
     assert shop.source.run(scans) == [(before[0] + 1,)]
 

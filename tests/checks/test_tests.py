@@ -5,7 +5,10 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from provisa_dagster.harvest.checks import keys
+from provisa_dagster.orgs.check_settings import DeclaredKeys
 from provisa_dagster.problems import BadInput
+from tests.checks.shop import InDelta, Shop
+from tests.harvest import findings
 
 ORDERS = """SELECT id, line, buyer AS "Buyer Id", state, paid, CAST(rate AS REAL) AS rate,
     CAST(price AS DECIMAL(6, 2)) AS price, CAST(day AS DATE) AS day FROM (VALUES
@@ -110,7 +113,8 @@ def test_a_check_that_cannot_run_says_why_and_costs_no_other(either):
         "-- secret",
     ],
 )
-def test_custom_sql_is_one_query_that_only_reads(shop, sql, caplog):
+def test_custom_sql_is_one_query_that_only_reads(tmp_path, sql, caplog):
+    shop = Shop(tmp_path, None, InDelta(tmp_path))
     shop.checks["tests"] = [{"table": "people", "name": "mine", **custom(sql)}]
     with pytest.raises(BadInput, match=r"connections\[0\].checks.tests\[0\].sql: ") as refusal:
         shop.save().load()
@@ -147,7 +151,8 @@ def test_the_database_itself_refuses_a_write_and_a_slow_query(shop):
         ({"fresh": []}, "Did you mean 'freshness'"),
     ],
 )
-def test_bad_settings_say_how_to_mend_them(shop, checks, said):
+def test_bad_settings_say_how_to_mend_them(tmp_path, checks, said):
+    shop = Shop(tmp_path, None, InDelta(tmp_path))
     shop.checks |= checks
     with pytest.raises(BadInput, match=said):
         shop.save().load()
@@ -193,9 +198,6 @@ def test_which_keys_are_tested(shop):
 
 
 def test_a_kept_primary_key_that_lost_a_column_leaves_both_untested():
-    from provisa_dagster.orgs.check_settings import DeclaredKeys
-    from tests.harvest import findings
-
     table = findings.table("public.t", "code", keys=findings.keys("id"))
     found = keys.keys_of("t", table, [DeclaredKeys(table="t", primary="code")])
     assert [each.untested for each in found] == [keys.COLUMN_GONE, keys.SUPERSEDED_BY_BROKEN]

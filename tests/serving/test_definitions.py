@@ -90,7 +90,7 @@ def test_a_fresh_checkout_shows_the_example_at_once():
     keys = {key.to_user_string() for key in definitions.resolve_all_asset_keys()}
     assert keys == {"governed_snapshot", "catalog/company", "catalog/finance"}
     sensors = [each.name for each in definitions.sensors]
-    assert sensors == ["model_changes", "housekeeping", "quality_results"]
+    assert sensors == ["model_changes", "housekeeping", "profile_purge", "quality_results"]
     assert [each.name for each in definitions.schedules] == ["reconcile_shop"]
 
 

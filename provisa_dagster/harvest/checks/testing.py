@@ -50,7 +50,7 @@ def run_check(check: Check, source: Source) -> CheckResult:
         check.kind,
         "pass",
         datetime.now(UTC),
-        refers_to=check.parent and source.tables.name(check.parent),
+        refers_to=source.tables.name(check.parent) if check.parent else None,
     )
     try:
         (answer,) = source.row(query_of(check, source.tables, source.session))

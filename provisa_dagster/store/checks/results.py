@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import Connection, delete, select, union
 
-from provisa_dagster.store.checks.schema import results
+from provisa_dagster.store.checks.schema import profiles, results
 from provisa_dagster.store.store import Store
 
 Family = Literal["keys", "tests", "anomalies", "freshness"]
@@ -68,7 +68,7 @@ class CheckResults:
 
 def checked_connections(store: Store) -> dict[str, set[str]]:
     """By org."""
-    statement = select(results.c.org, results.c.connection).distinct()
+    statement = union(*(select(each.c.org, each.c.connection) for each in (results, profiles)))
     checked: dict[str, set[str]] = {}
     for org, name in store.run(lambda connection: connection.execute(statement).all()):
         checked.setdefault(org, set()).add(name)

@@ -60,7 +60,7 @@ def _checked(arguments: Namespace) -> list["Checked"]:
 
     loader = OrgLoader(org_of(arguments))
     loader.load()  # bad input creates no store
-    tasks = arguments.tasks or ("test", "profile", "freshness")
+    tasks: list[Task] = arguments.tasks or ["test", "profile", "freshness"]
     with progress_bars("Checking"), Store.open() as store:
         job = Job(store, loader, arguments.connection)
         with job.turn(complain):
@@ -78,7 +78,7 @@ def _checked(arguments: Namespace) -> list["Checked"]:
 
 
 def _say(checked: "Checked", everything: bool) -> None:
-    tally = Counter(each.status for each in checked.results)
+    tally = Counter[str](each.status for each in checked.results)
     counts = ", ".join(f"{tally[key]:,} {said}" for key, said in _VERDICTS.items() if tally[key])
     say(f"{checked.family}: {counts or 'none'}")
     for each in checked.results:
