@@ -1,6 +1,6 @@
 """Hands each batch to the part that knows its kind."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from provisa_dagster.catalogs.atlas import kinds
@@ -10,7 +10,10 @@ from provisa_dagster.catalogs.atlas.entities import Entities
 from provisa_dagster.catalogs.atlas.glossary import Glossary
 from provisa_dagster.catalogs.atlas.glossary_api import GlossaryApi
 from provisa_dagster.catalogs.atlas.ownership import Owner
+from provisa_dagster.catalogs.atlas.reading import Reader
 from provisa_dagster.catalogs.protocol import Binding, Bindings, Health, Item, Outcome, Reach
+from provisa_dagster.catalogs.readback import Readout, Unread
+from provisa_dagster.snapshot.types import Snapshot
 from provisa_dagster.transport.failures import CatalogError
 
 _NO_MODEL = "Atlas has no type rdbms_table; load the 2000-RDBMS model into it"
@@ -24,6 +27,7 @@ class AtlasClient:
     entities: Entities
     glossary: Glossary
     search: Search
+    reader: Reader
 
     def check(self) -> Health:
         try:
@@ -59,6 +63,11 @@ class AtlasClient:
                 return map(self.glossary.retire_term, bindings)
         return self.entities.retire(bindings, withheld=withheld)
 
+    def read_back(
+        self, snapshot: Snapshot, tables: Sequence[str], bound: Bindings
+    ) -> Iterator[Readout | Unread]:
+        return self.reader.read(snapshot, tables)
+
     def _define(self, item: Item) -> Outcome:
         """A type that exists is left alone, since an administrator may have added to it."""
         live = self.api.type_definition("classification", item.body["name"])
@@ -71,7 +80,7 @@ class AtlasClient:
         return Outcome(item.key, message=warning if lacking else "")
 
 
-def atlas_client(api: Api, owner: Owner) -> AtlasClient:
-    entities = Entities(api, owner)
-    glossary = Glossary(GlossaryApi(api), entities, owner)
-    return AtlasClient(api, owner, entities, glossary, api.search)
+def atlas_client(api: Api, owner: Owner, dialect: type[GlossaryApi] = GlossaryApi) -> AtlasClient:
+    entities, terms = Entities(api, owner), dialect(api)
+    glossary = Glossary(terms, entities, owner)
+    return AtlasClient(api, owner, entities, glossary, api.search, Reader(api, terms, owner))

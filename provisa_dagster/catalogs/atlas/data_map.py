@@ -5,15 +5,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from provisa_dagster.catalogs.atlas import kinds
-from provisa_dagster.catalogs.atlas.client import AtlasClient
+from provisa_dagster.catalogs.atlas.client import AtlasClient, atlas_client
 from provisa_dagster.catalogs.atlas.data_map_api import DataMapApi
 from provisa_dagster.catalogs.atlas.data_map_glossary import AssignmentRefused, DataMapGlossaryApi
-from provisa_dagster.catalogs.atlas.entities import Entities
-from provisa_dagster.catalogs.atlas.glossary import Glossary
 from provisa_dagster.catalogs.atlas.ownership import Owner
 from provisa_dagster.catalogs.atlas.settings import DataMapSettings, data_map_root
 from provisa_dagster.catalogs.entra.signin import signed_in
 from provisa_dagster.catalogs.protocol import Binding, Bindings, Health, Item, Outcome, Reach
+from provisa_dagster.catalogs.readback import Readout, Unread
+from provisa_dagster.snapshot.types import Snapshot
 from provisa_dagster.transport.failures import CatalogError, Refused
 
 _TYPES = (kinds.INSTANCE_TYPE, kinds.DATABASE_TYPE, kinds.TABLE_TYPE, kinds.COLUMN_TYPE)
@@ -56,6 +56,11 @@ class DataMapClient:
     def retire(self, bindings: Sequence[Binding], *, withheld: bool) -> Iterator[Outcome]:
         yield from self.atlas.retire(bindings, withheld=withheld)
 
+    def read_back(
+        self, snapshot: Snapshot, tables: Sequence[str], bound: Bindings
+    ) -> Iterator[Readout | Unread]:
+        return self.atlas.read_back(snapshot, tables, bound)
+
     def _write_to_glossary(self, item: Item, bound: Bindings) -> Iterator[Outcome]:
         try:
             yield from self.atlas.write([item], bound)
@@ -69,6 +74,4 @@ class DataMapClient:
 def data_map_client(settings: DataMapSettings, owner: Owner) -> Iterator[DataMapClient]:
     with signed_in(settings, data_map_root(settings.endpoint), settings.entra_scope) as http:
         api = DataMapApi(http, settings.collection_id)
-        entities = Entities(api, owner)
-        glossary = Glossary(DataMapGlossaryApi(api), entities, owner)
-        yield DataMapClient(AtlasClient(api, owner, entities, glossary, api.search))
+        yield DataMapClient(atlas_client(api, owner, DataMapGlossaryApi))

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from provisa_dagster.catalogs.atlas import kinds
 from provisa_dagster.catalogs.atlas.api import Api, chunks
+from provisa_dagster.catalogs.atlas.descriptions import RICH_TEXT
 from provisa_dagster.catalogs.atlas.merge import linked, name_of
 from provisa_dagster.catalogs.protocol import Body
 from provisa_dagster.transport.failures import Unavailable
@@ -11,7 +12,6 @@ from provisa_dagster.transport.http import Http
 
 _VERSION = {"api-version": "2023-09-01"}
 _NAMED_LINKS = (*kinds.PARENT_LINKS.values(), "inputs", "outputs")
-_RICH_TEXT = "microsoft_isDescriptionRichText"
 _GUIDS_PER_CALL = 100
 _SEARCH_PAGE = 1_000
 
@@ -77,7 +77,9 @@ class DataMapApi(Api):
 
     def _as_sent(self, entity: Body) -> Body:
         """Stewards' contacts go along. Our `userDescription` must never be shown as HTML."""
-        marks = {key: mark for key, mark in entity["customAttributes"].items() if key != _RICH_TEXT}
+        marks = dict(entity["customAttributes"])
+        if "userDescription" in entity["attributes"]:
+            marks.pop(RICH_TEXT, None)
         sent = entity | {"customAttributes": marks}
         if contacts := self._contacts.get(entity["guid"]):
             sent["contacts"] = contacts

@@ -139,6 +139,10 @@ def _table_items(snapshot: Snapshot, table: Table, names: Names) -> Iterator[Ite
         yield from (Skipped(f"{table.name}.{column.name}", _TOO_LONG + part) for part in left_out)
         held = classified(snapshot, column.tags, signals.get(column.name, ()))
         entities.append(_column(table, column, names, document, held))
+    if table.owners:
+        entities[0]["owners"] = [person.email or person.id for person in table.owners]
+    if table.locked:
+        entities = [each | {"locked": True} for each in entities]
     named = _mentioned(table).union(*map(facts.mentioned_by_relationship, relationships))
     needs = [kinds.key(kinds.DATABASE, database)]
     yield _item(kinds.TABLE, entities, table.name, named, needs, database)

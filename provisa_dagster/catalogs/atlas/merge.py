@@ -1,15 +1,11 @@
 """What to send so that our part of a live entity is as wanted, and no other part moves. Pure."""
 
-from hashlib import sha256
-
-from provisa_dagster.catalogs.atlas import classifications, kinds
+from provisa_dagster.catalogs.atlas import classifications, descriptions, kinds, owners
 from provisa_dagster.catalogs.atlas.ownership import ORG, Owner
 from provisa_dagster.catalogs.protocol import Body
 
 _STATED = "provisaStated"
 """Which of `_SHARED` hold our text, and so are ours to clear."""
-_OWNER = "provisaOwner"
-"""A digest of the owner that we wrote. Any other is a steward's."""
 _SHARED = ("description", "displayName")
 _EMPTIED = (*_SHARED, "owner", "userDescription", "name_path", "data_type")
 _RETIRED = "retired"
@@ -36,12 +32,15 @@ def upsert(wanted: Body, live: Body | None, owner: Owner) -> Body | None:
     """The entity to send; None when the live one needs no change but to its classifications."""
     held = (live or {}).get("attributes") or {}
     marks = (live or {}).get("customAttributes") or {}
-    attributes = _attributes(wanted["attributes"], held, marks)
+    attributes, listed = _attributes(wanted, live or {}), ""
+    if "owner" in attributes:
+        stated = wanted.get("owners", [])
+        attributes["owner"], listed = owners.merged(attributes["owner"], stated, live or {})
     sent = {
         "typeName": wanted["typeName"],
         "attributes": attributes,
         "relationshipAttributes": wanted["links"],
-        "customAttributes": _marks(attributes, marks, owner),
+        "customAttributes": _marks(attributes, marks, owner, listed),
     }
     if live is None:
         # Only a create takes classifications.
@@ -75,26 +74,26 @@ def emptied(live: Body, owner: Owner) -> Body:
     }
 
 
-def _attributes(wanted: Body, held: Body, marks: Body) -> Body:
-    ours = marks.get(_STATED, "").split()
-    left = {name for name in _SHARED if wanted.get(name) is None and name not in ours}
-    if held.get("owner") and _digest(held["owner"]) != marks.get(_OWNER):
-        left.add("owner")
-    return {name: value for name, value in wanted.items() if name not in left}
+def _attributes(wanted: Body, live: Body) -> Body:
+    stated, ours = (
+        wanted["attributes"],
+        (live.get("customAttributes") or {}).get(_STATED, "").split(),
+    )
+    left = {name for name in _SHARED if stated.get(name) is None and name not in ours}
+    attributes = {name: value for name, value in stated.items() if name not in left}
+    if wanted.get("locked"):
+        return descriptions.as_locked(attributes, live, is_ours="description" in ours)
+    return attributes
 
 
-def _marks(attributes: Body, live: Body, owner: Owner) -> Body:
+def _marks(attributes: Body, live: Body, owner: Owner, listed: str = "") -> Body:
     """Sending custom attributes replaces them all, so other people's go along."""
     ours = {
         ORG: owner.org,
         _STATED: " ".join(name for name in _SHARED if attributes.get(name)),
-        _OWNER: attributes.get("owner") and _digest(attributes["owner"]),
+        owners.MARK: listed,
     }
     return {name: value for name, value in (live | ours).items() if value or name not in ours}
-
-
-def _digest(text: str) -> str:
-    return sha256(text.encode()).hexdigest()[:16]
 
 
 def _with_theirs(ours: list[Body], live: list[Body], owner: Owner) -> list[Body]:

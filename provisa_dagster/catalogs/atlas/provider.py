@@ -19,6 +19,7 @@ class AtlasProvider:
     title: ClassVar[str] = "Apache Atlas"
     catalog_settings: ClassVar[type[CatalogSettings]] = AtlasSettings
     target_settings: ClassVar[type[TargetSettings]] = TargetSettings
+    reads_back: ClassVar[bool] = True
 
     def __init__(self, destination: Destination[AtlasSettings, TargetSettings]) -> None:
         self._settings = destination.catalog

@@ -125,6 +125,12 @@ class FakeAtlas(FakeServer):
         del held[name]
         return _DONE
 
+    @route("PUT", API + "/entity/guid/{guid}/labels")
+    def add_labels(self, request, guid):
+        entity = self.state.get(guid)
+        entity.labels = sorted({*entity.labels, *request.json()})
+        return Response(204)
+
     @route("POST", API + "/search/basic")
     def search(self, request):
         query = request.json()

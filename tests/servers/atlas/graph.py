@@ -35,6 +35,9 @@ class Entity:
     active: bool = True
     custom: dict = field(default_factory=dict)
     classifications: dict = field(default_factory=dict)
+    labels: list = field(default_factory=list)
+    contacts: dict | None = None
+    """Purview's."""
     links: dict = field(default_factory=dict)
     """By the link's name, then by the guid at its other end."""
 
@@ -142,6 +145,8 @@ class Graph:
             "attributes": entity.attributes,
             "relationshipAttributes": links,
             "classifications": list(entity.classifications.values()),
+            "labels": entity.labels,
+            **({"contacts": entity.contacts} if entity.contacts else {}),
         }
 
     def header(self, entity):
@@ -183,6 +188,7 @@ class Graph:
                 self.classify(entity, classification)
         if sent.get("customAttributes") is not None:
             entity.custom = sent["customAttributes"]
+        entity.contacts = sent.get("contacts")
         return entity
 
     def _validate(self, sent, numbered):

@@ -207,9 +207,15 @@ class AtlasView(CatalogView):
         return [Product(product, frozenset(tables)) for product, tables in members.items()]
 
     def add_tag(self, table, tag):
+        self._classify(self.entity(table), tag)
+
+    def tag_column(self, table, column, tag):
+        self._classify(self.entity(table, column), tag)
+
+    def _classify(self, entity, tag):
         if not self._http.get(f"/types/classificationdef/name/{tag}").is_success:
             self.call("POST", "/types/typedefs", json={"classificationDefs": [{"name": tag}]})
-        path = f"/entity/guid/{self.entity(table)['guid']}/classifications"
+        path = f"/entity/guid/{entity['guid']}/classifications"
         self.call("POST", path, json=[{"typeName": tag}])
 
     def add_owner(self, table, owner):
@@ -218,6 +224,15 @@ class AtlasView(CatalogView):
 
     def edit_description(self, table, description):
         self.edit(table, description=description)
+
+    def edit_column_description(self, table, column, description):
+        link = {"table": {"typeName": "rdbms_table", "guid": self.entity(table)["guid"]}}
+        self.save("rdbms_column", self.qualified(table, column), link, description=description)
+
+    def link_term(self, table, column, term):
+        (guid,) = (each["guid"] for each in self.glossary_terms() if unquote(each["name"]) == term)
+        assigned = {"guid": self.entity(table, column)["guid"], "typeName": "rdbms_column"}
+        self.call("POST", f"/glossary/terms/{guid}/assignedEntities", json=[assigned])
 
     def remove_tag(self, table, tag):
         guid = self.entity(table)["guid"]

@@ -1,0 +1,41 @@
+"""Read-back and locks, where Atlas has rules of its own."""
+
+from tests.conformance.driver import Driver
+from tests.conformance.shop import ORDERS, STORES
+
+
+def test_a_label_is_read_as_a_tag(atlas):
+    driver = Driver(atlas)
+    driver.publish()
+    atlas.view.call(
+        "PUT", f"/entity/guid/{atlas.view.entity(STORES)['guid']}/labels", json=["gold"]
+    )
+    assert driver.read(STORES).itself.tags == ("gold",)
+
+
+def test_a_lock_keeps_a_stewards_words_but_not_our_document_among_them(atlas):
+    driver = Driver(atlas)
+    driver.publish()
+    ours = atlas.view.entity(ORDERS)["attributes"]["userDescription"]
+    assert "buyer_id" in ours
+    atlas.view.edit(ORDERS, userDescription=f"{ours} One for each till receipt.")
+    assert driver.read(ORDERS).itself.description == "One for each till receipt."
+    driver.locked = {ORDERS}
+    atlas.model.hide(ORDERS, "buyer_id")
+    driver.publish()
+    assert (
+        atlas.view.entity(ORDERS)["attributes"]["userDescription"] == "One for each till receipt."
+    )
+    driver.locked = set()
+    driver.publish()
+    assert driver.read(ORDERS).itself.description == "One row for each sale."
+
+
+def test_an_owner_that_a_steward_replaced_is_not_put_back_beside_the_tables_own(atlas):
+    driver = Driver(atlas)
+    driver.publish()
+    atlas.view.edit(STORES, owner="Doe, Jane")
+    atlas.model.table(STORES)["owners"] = ["ana@example.com"]
+    driver.publish()
+    assert atlas.table(STORES).owners == ("ana@example.com", "Doe, Jane")
+    assert driver.read(STORES).itself.owners == ("Doe, Jane",)
