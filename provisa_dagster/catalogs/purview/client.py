@@ -16,6 +16,8 @@ from provisa_dagster.catalogs.purview.ids import DATA_ASSET, PRODUCT, TERM, Ids
 from provisa_dagster.catalogs.purview.products import Products
 from provisa_dagster.catalogs.purview.settings import PurviewSettings
 from provisa_dagster.catalogs.purview.terms import Terms
+from provisa_dagster.catalogs.readback import Readout, Unread
+from provisa_dagster.snapshot.types import Snapshot
 from provisa_dagster.transport.failures import CatalogError, Refused, Unavailable
 
 
@@ -62,6 +64,11 @@ class PurviewClient:
         if kind == DATA_ASSET:
             return (self.assets.retire(each, withheld=withheld) for each in bindings)
         return map(self.concepts[kind].retire, bindings)
+
+    def read_back(
+        self, snapshot: Snapshot, tables: Sequence[str], bound: Bindings
+    ) -> Iterator[Readout | Unread]:
+        return self.data_map.atlas.reader.read(snapshot, tables, self.directory.owners_of)
 
     def _troubles(self) -> Iterator[str]:
         for probe in (self.directory.domains, self.directory.probe_graph):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache, cached_property
+from urllib.parse import quote
 
 from provisa_dagster.catalogs.attach import matches
 from provisa_dagster.catalogs.protocol import Body
@@ -27,6 +28,7 @@ class Directory:
         self._api = api
         self._graph = graph
         self._users = cache(self._users_at)
+        self._address = cache(self._address_of)
 
     def domains(self) -> dict[str, list[str]]:
         """Their ids by name. Having read them proves that a later 404 means absent."""
@@ -36,6 +38,11 @@ class Directory:
 
     def probe_graph(self) -> None:
         self._list_users({"$top": 1})
+
+    def owners_of(self, entity: Body) -> list[str]:
+        """The addresses of a Data Map entity's owners. A group or a former user has none."""
+        contacts = (entity.get("contacts") or {}).get("Owner") or ()
+        return [address for each in contacts if (address := self._address(each["id"]))]
 
     def home(self, candidates: list[Body]) -> Home:
         """The first whose domain Purview has."""
@@ -75,6 +82,17 @@ class Directory:
                 if len(users) != 1
             ],
         )
+
+    def _address_of(self, object_id: str) -> str | None:
+        path, fields = f"/v1.0/users/{quote(object_id, safe='')}", "mail,userPrincipalName"
+        try:
+            user = self._graph.json("GET", path, params={"$select": fields})
+        except (Refused, Unauthorized) as error:
+            if error.status == 404:
+                return None
+            raise Refused(f"Microsoft Graph refused ({error}); {_GRAPH_RIGHT}") from None
+        address: str | None = user.get("mail") or user.get("userPrincipalName")
+        return address
 
     def _users_at(self, address: str) -> list[str]:
         text = "'{}'".format(address.replace("'", "''"))

@@ -21,6 +21,7 @@ class PurviewProvider:
     title: ClassVar[str] = "Microsoft Purview"
     catalog_settings: ClassVar[type[CatalogSettings]] = PurviewSettings
     target_settings: ClassVar[type[TargetSettings]] = TargetSettings
+    reads_back: ClassVar[bool] = True
 
     def __init__(self, destination: Destination[PurviewSettings, TargetSettings]) -> None:
         self._settings = destination.catalog

@@ -82,3 +82,12 @@ class EntraRoutes:
                 raise Refusal(400, "Invalid filter clause")
             found = [each for each in self.users if each == asked[1].replace("''", "'")]
         return {"value": [{"id": user_id(each)} for each in found]}
+
+    @route("GET", "/v1.0/users/{object_id}")
+    def get_user(self, request, object_id):
+        if not self.may_read_users:
+            raise Refusal(403, "Insufficient privileges to complete the operation.")
+        for address in self.users:
+            if user_id(address) == object_id:
+                return {"mail": None, "userPrincipalName": address}
+        raise Refusal(404, f"Resource '{object_id}' does not exist.")
