@@ -22,10 +22,15 @@ _TRACEABLE = re.compile("[bcdfghjkmnpqrtvwxz]{8}")
 @needs(fake=True)
 @pytest.mark.parametrize("seed", range(int(os.environ.get("PROVISA_TEST_HISTORIES", 2))))
 def test_one_clean_publish_mends_any_history(catalog, seed):
-    history, rng = History(catalog), Random(seed)
+    history = History(catalog)
+    play(history, steps_of(history, Random(seed)))
+
+
+def steps_of(history, rng):
+    """Each has its own seed, so that any can be left out to find those that matter."""
     steps = [add_table, *rng.choices([history.publish, history.crash])]
     steps += (rng.choice(rng.choice([EDITS, history.events()])) for _ in range(STEPS))
-    play(history, [(step, rng.random()) for step in steps])
+    return [(step, rng.random()) for step in steps]
 
 
 def play(history, steps):

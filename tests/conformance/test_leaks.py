@@ -194,3 +194,13 @@ def test_a_newly_masked_column_and_a_newly_ruled_table_stop_being_shared(catalog
     assert CUSTOMERS not in catalog.names()
     assert about(warnings, STORES)
     assert about(warnings, CUSTOMERS)
+
+
+@needs(Ability.DELETE_TABLE)
+def test_a_revocation_lands_although_a_steward_deleted_another_table(catalog):
+    catalog.publish()
+    catalog.view.delete_table(ORDERS)
+    catalog.model.hide(CUSTOMERS)
+    catalog.publish()
+    assert CUSTOMERS not in catalog.names()
+    assert ORDERS in catalog.names()

@@ -3,11 +3,13 @@
 import json
 import threading
 from collections.abc import Collection
+from functools import partial
 
 from provisa_dagster.catalogs.datazone import revisions
 from provisa_dagster.catalogs.datazone.api import DENIED
 from provisa_dagster.catalogs.datazone.form_types import FormTypes
 from provisa_dagster.catalogs.datazone.kinds import (
+    ASSET,
     PRODUCT,
     PRODUCT_FORM,
     as_text,
@@ -73,7 +75,7 @@ class Products:
         return Outcome(item.key, message=warning, remote_id=f"{live['id']}/{listing_id}")
 
     def retire(self, binding: Binding) -> Outcome:
-        if live := self._records.to_retire(PRODUCT, binding):
+        if live := self._records.ours(PRODUCT, binding):
             listing_id = self._listings.withdraw(PRODUCT, live, _listing_id(binding))
             try:
                 self._listings.delete(listing_id)
@@ -132,7 +134,16 @@ class Products:
         return revision | stated({"items": [stated(each) for each in items.values()]})
 
     def _revise(self, live: Body, revision: Body) -> Body:
-        made = self._api.call("create_data_product_revision", identifier=live["id"], **revision)
+        create = partial(self._api.call, "create_data_product_revision", identifier=live["id"])
+        try:
+            made = create(**revision)
+        except Refused as refusal:
+            if refusal.status != 404:
+                raise
+            # A product goes on naming an asset that somebody deleted, but a new revision may not.
+            items = revision.get("items", ())
+            present = [each for each in items if self._records.get(ASSET, each["identifier"])]
+            made = create(**stated(revision | {"items": present}))
         return self._settled(made, must_succeed=True)
 
     def _settled(self, product: Body, *, must_succeed: bool) -> Body:

@@ -22,6 +22,8 @@ class Catalog:
         self.entities = {}
         self.ids = {}
         self.edges = {}
+        self.contracts = {}
+        """Each one's id, by its table's."""
         self.results = {}
         """By a test case's id, then by timestamp."""
         self.properties = {"table": {}, "glossaryTerm": {}}
@@ -37,6 +39,9 @@ class Catalog:
 
     def of(self, kind):
         return [entity for entity in self.entities.values() if entity["type"] == kind]
+
+    def contract_of(self, table):
+        return self.entities.get(self.contracts.get(table["id"]))
 
     def inside(self, entity):
         return [
@@ -59,6 +64,8 @@ class Catalog:
         entity.update(updatedBy=account, deleted=False)
         self.entities[entity["id"]] = entity
         self.ids[entity["type"], entity["fullyQualifiedName"]] = entity["id"]
+        if entity["type"] == "dataContract":
+            self.contracts[entity["holder"]] = entity["id"]
         if before:
             self._follow(before, entity)
         return entity

@@ -43,7 +43,7 @@ def import_contract(catalog, table, odcs, mode, account):
     columns = {column["name"] for column in table["columns"]}
     for each in described.get("properties", ()):
         require(each["name"] in columns, f"Field {each['name']} does not exist in the table")
-    existing = next((each for each in catalog.inside(table) if each["type"] == "dataContract"), {})
+    existing = catalog.contract_of(table) or {}
     contract = {
         "type": "dataContract",
         "holder": table["id"],
