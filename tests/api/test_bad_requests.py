@@ -10,6 +10,8 @@ from provisa_dagster.api.gate import LARGEST_BODY
 from provisa_dagster.orgs.fields import steers
 from tests.api.harvesting import CONNECTIONS, PROJECT, harvested
 from tests.api.reading_back import READBACK_BODIES, edited
+from tests.health.receiver import Receiver
+from tests.quality.site import result
 
 EXPORT = "/admin/metadata-export"
 JSON = {"Content-Type": "application/json"}
@@ -19,6 +21,7 @@ BODIES = {
     **READBACK_BODIES,
     "POST /admin/catalogs": SPARE | {"id": "new", "path": "new"},
     f"POST {CONNECTIONS}": PROJECT | {"id": "new"},
+    "POST /quality/results": {"results": [result()]},
     "POST /admin/drafts/promote": {"connection": "marts"},
     "POST /admin/drafts/approve": {"tables": None, "roles": ["*"], "product": "all"},
 }
@@ -62,7 +65,7 @@ def aim_at_what_exists(case):
     case.path_parameters = {name: EXISTING[name] for name in case.path_parameters or ()}
     if case.method == "DELETE" and "catalog" in case.path_parameters:
         case.path_parameters = {"catalog": "spare"}
-    case.query = {"name": EXISTING["table"], "cron": "@daily"}
+    case.query = {"name": EXISTING["table"], "cron": "@daily", "check_id": result()["check_id"]}
     if "connection" in case.path_parameters:
         case.query = {"schema": "marts", "name": "people"}
     if case.operation.body:
@@ -104,7 +107,7 @@ def test_schemathesis_reaches_a_2xx_on_every_route_and_no_5xx(api, marquez, exam
 
         send()
 
-    with api.daemon():
+    with api.daemon(), Receiver() as receiver:
         for operation in operations:
             api.call("POST", f"{EXPORT}/reset")
             api.call("POST", "/admin/catalogs/main/reset")
@@ -114,6 +117,10 @@ def test_schemathesis_reaches_a_2xx_on_every_route_and_no_5xx(api, marquez, exam
                 harvested(api)
             if operation.path == "/admin/readback/accept":
                 edited(api, marquez)
+            if operation.path == "/admin/quality/checks":
+                api.call("POST", "/quality/results", {"results": [result()]})
+            if operation.path == "/admin/health/webhook":
+                api.call("PUT", EXPORT, {"webhook_url": receiver.url})
             fuzz(operation)
     assert len(statuses) == len(operations) > 30
     assert [name for name, seen in statuses.items() if min(seen) >= 300] == []
