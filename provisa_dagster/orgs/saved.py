@@ -149,7 +149,7 @@ class Layers:
         match key:
             case (str(section), int(index), *rest) if section in self._overlays:
                 return self._overlays[section].key_in_file(index, *rest)
-            case (str(section), "targets", int(index), name, *rest) if (
+            case (str(section), "targets", int(index), str(name), *rest) if (
                 "targets" in self.saved.export
             ):
                 target = self.export["targets"][index]
