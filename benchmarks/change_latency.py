@@ -90,7 +90,7 @@ def row(name, samples):
     )
 
 
-def main():
+def run():
     with TemporaryDirectory() as scratch, FakeMarquez() as catalog, FakeMarquez() as hanging:
         folder = Path(scratch)
         editor, tenants = Editor(folder, catalog), others(folder, hanging)
@@ -121,7 +121,3 @@ def mark_others_as_seen(server):
             seen = None if name == "shop" else loader.revision()
             outline = replace(outline_of(name, loader), revision=seen, entry=entry_of(org))
             save_outline(store, outline)
-
-
-if __name__ == "__main__":
-    main()

@@ -64,7 +64,7 @@ def sample(folder, count):
     return whole, building
 
 
-def main():
+def run():
     with TemporaryDirectory() as scratch:
         folders = {count: Path(scratch, str(count)) for count in (1, 200)}
         for count, folder in folders.items():
@@ -77,7 +77,3 @@ def main():
         building = median(each[count][1] for each in rounds)
         print(f"| {count} | {whole[count]:.2f} s | {building:.2f} s |")
     print(f"\n200 orgs take {whole[200] / whole[1]:.2f} times as long as one.")
-
-
-if __name__ == "__main__":
-    main()

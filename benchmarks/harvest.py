@@ -1,6 +1,5 @@
-"""`python -m benchmarks.harvest`: an extraction of a real Postgres, beside its own `pg_dump`."""
+"""An extraction of a real Postgres, beside its own `pg_dump`."""
 
-import argparse
 import json
 import statistics
 import subprocess
@@ -12,6 +11,7 @@ from tests.connectors.conftest import Database
 from tests.servers.postgres import Postgres, binaries
 
 RUNS = 5
+SIZES = (500, 5_000)
 COLUMNS = ", ".join(f"column_{number} text" for number in range(18))
 
 
@@ -42,7 +42,7 @@ def measure(database, command):
     return statistics.median(seconds), calls, output
 
 
-def run(sizes):
+def run():
     print("| Tables | `harvest extract` | Statements | `pg_dump --schema-only` | Statements |")
     print("| ---: | ---: | ---: | ---: | ---: |")
     with Postgres() as server:
@@ -53,15 +53,9 @@ def run(sizes):
         server.start()
         database.run("CREATE EXTENSION pg_stat_statements")
         ours = [Path(sys.executable).with_name("provisa-dagster"), "harvest", "extract"]
-        for before, size in zip([0, *sizes], sizes, strict=False):
+        for before, size in zip([0, *SIZES], SIZES, strict=False):
             fill(database, before, size)
             seconds, calls, output = measure(database, [*ours, database.url, "--json"])
             assert len(json.loads(output)["tables"]) == size
             dump = measure(database, [binaries() / "pg_dump", "--schema-only", database.url])
             print(f"| {size:,} | {seconds:.2f} s | {calls:,} | {dump[0]:.2f} s | {dump[1]:,} |")
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tables", type=int, nargs="+", default=[500, 5_000])
-    run(sorted(parser.parse_args().tables))

@@ -8,21 +8,29 @@ from tests.servers.harness import harness_of, settings_for
 from tests.servers.process import launched
 
 LATENCY_MS = 20
+# Provisa 0.1.0a493's own first export of the 1,000-table model, to stubs with the same latency.
+BASELINE = {
+    "atlas": "over 378 s, 18,902",
+    "collibra": "123 s, 963",
+    "datahub": "238 s, 3,471",
+    "openlineage": "35 s, 990",
+    "openmetadata": "166 s, 2,004",
+}
 
 
 def run(folder, sizes, providers):
-    columns = ("First publish", "Requests", "Share of their wait", "Reconcile", "Requests")
-    print_header("Provider", "Tables", *columns, "Peak memory")
+    columns = ("First publish", "Our CPU", "Requests", "Reconcile", "Requests", "Peak memory")
+    print_header("Provider", "Tables", *columns, "Provisa: time, requests")
     for provider in providers:
         for tables in sizes:
             (first, sent), (again, resent) = _publish_twice(folder, provider, tables)
-            share = f"{first.seconds / (sent * LATENCY_MS / 1000):.2f}" if sent else ""
             print_row(
                 f"`{provider}`",
                 f"{tables:,}",
-                *(f"{first.seconds:.1f} s", f"{sent:,}", share),
+                *(f"{first.seconds:.1f} s", f"{first.cpu_seconds:.1f} s", f"{sent:,}"),
                 *(f"{again.seconds:.1f} s", f"{resent:,}"),
                 f"{max(first.peak_mb, again.peak_mb):,.0f} MB",
+                BASELINE.get(provider, "") if tables == 1_000 else "",
             )
 
 
