@@ -35,7 +35,7 @@ from provisa_dagster.orgs.validation import (
 )
 from provisa_dagster.problems import BadInput, KeyPath, Notice, OutOfReach, Place, Problem, nearest
 from provisa_dagster.sources.file.reader import read_document
-from provisa_dagster.sources.file.tree import Read, read_bounded
+from provisa_dagster.sources.file.shards import Read, read_bounded
 from provisa_dagster.sources.open import open_source
 
 SETTINGS_KEYS = ("catalogs", "metadata_export", "members", "connections")

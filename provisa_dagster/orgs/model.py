@@ -11,7 +11,7 @@ from provisa_dagster.orgs.decided import decisions_of
 from provisa_dagster.orgs.org import Org
 from provisa_dagster.orgs.terms import with_terms
 from provisa_dagster.sources.file.reader import read_document
-from provisa_dagster.sources.file.tree import Read, read_bounded
+from provisa_dagster.sources.file.shards import Read, read_bounded
 from provisa_dagster.sources.open import open_source
 from provisa_dagster.sources.protocol import ModelSource
 

@@ -16,7 +16,7 @@ from provisa_dagster.orgs.terms import with_terms
 from provisa_dagster.orgs.validation import webhook_in
 from provisa_dagster.problems import BadInput, OutOfReach, Place
 from provisa_dagster.sources.file.reader import read_document
-from provisa_dagster.sources.file.tree import read_bounded
+from provisa_dagster.sources.file.shards import read_bounded
 
 
 def salvaged_webhook(org: Org, name: str) -> Webhook | None:

@@ -23,6 +23,7 @@ _WORD_BREAK = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|[\W_]+")
 _REFERENCE = re.compile(r"\$\{((?:env:)?[A-Za-z_]\w*|(?:secret|user|scope):[^}]*?)(?::-([^}]*))?\}")
 _MARK = re.compile("\0(\\d+)\0")
 _ONLY_REFERENCES = re.compile(r"\s*((Bearer|Basic|Token) )?(\0\d+\0[:\s]*)*", re.IGNORECASE)
+_ADDRESS_BEFORE_REFERENCE = re.compile(r"^https?://[\w.:/-]*/(?=\0)")
 # A password may hold any of / ? # @ unescaped, so it runs to the last @. A port is not one.
 _PORT_THEN_PATH = r"[\d\0]{1,5}/(?:@|[^@]*[=/])"
 _PASSWORD = re.compile(rf"(://[^:/?#\s]*):(?!{_PORT_THEN_PATH})((?:(?!://).)*)(?=@)")
@@ -59,7 +60,7 @@ def declared_secrets(provider: object) -> Collection[str]:
 def as_references(secret: str) -> str | None:
     """A secret setting less its references' defaults. None if it is spelt out, even in part."""
     references = _References(secret)
-    if not _ONLY_REFERENCES.fullmatch(references.marked):
+    if not _ONLY_REFERENCES.fullmatch(_ADDRESS_BEFORE_REFERENCE.sub("", references.marked)):
         return None
     return references.restored(references.without_defaults(references.marked))
 

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from provisa_dagster.model.build import AllowedVariables
+from provisa_dagster.sources.file.shards import Read, read_bounded
 from provisa_dagster.sources.file.source import FileSource
-from provisa_dagster.sources.file.tree import Read, read_bounded
 from provisa_dagster.sources.location import Kind, kind_of
 from provisa_dagster.sources.protocol import ModelSource
 from provisa_dagster.sources.remote import RemoteSource

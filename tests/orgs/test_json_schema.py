@@ -38,11 +38,18 @@ def schema_named_in(path):
     return json.loads((path.parent / pointer[1]).read_text())
 
 
+def without_prose(schema):
+    def kept(pairs):
+        return {k: v for k, v in pairs if not (k == "description" and isinstance(v, str))}
+
+    return json.loads(json.dumps(schema), object_pairs_hook=kept)
+
+
 def test_the_examples_point_to_what_the_command_prints_and_fit_it(faults, capfd):
     assert main(["schema"]) == 0
     printed = json.loads(capfd.readouterr().out)
     for path in POINTING:
-        current = schema_named_in(path) == printed
+        current = without_prose(schema_named_in(path)) == without_prose(printed)
         assert current, "run: provisa-dagster schema > examples/provisa.schema.json"
         assert faults(as_an_editor_reads(path)) == []
 

@@ -5,8 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from provisa_dagster.catalogs.registry import provider_names, provider_type
+from provisa_dagster.connectors.registry import CONNECTOR_NAMES
 from provisa_dagster.model.document import Document
 from provisa_dagster.model.syntax.text import Text
+from provisa_dagster.orgs.connection_settings import connection_type
+from provisa_dagster.orgs.export import ExportSettings
 from provisa_dagster.orgs.fields import credential_keys
 from provisa_dagster.problems import Place
 from provisa_dagster.sources.portable import as_read, portable, typed
@@ -58,6 +61,7 @@ def test_each_scalar_takes_the_type_of_its_key():
         {"X-API-Key": "hunter2"},
         {"Authorization": "Bearer hunter2"},
         {"credentials_json": '{"a": "hunter2"}'},
+        {"webhook_url": "https://hooks.example/services/hunter2"},
         {"sas_token": "sv=1&sig=hunter2"},
     ],
 )
@@ -114,6 +118,7 @@ def test_references_and_what_is_published_stay_as_written():
             {"password": "${secret:erp}", "token": "${env:T:-}", "api_key": "", "use_token": True},
             {"token_url": "https://x.example:8443/a?by=me@example.com", "max_tokens": 5},
             {"url": "postgresql://${U:-me}:${PW}@db/a", "Authorization": "Bearer ${T}"},
+            {"webhook_url": "https://hooks.example/services/${secret:hook}"},
             {"path": "abfss://box@account.example/a", "description": "Say token=abc."},
         ],
         "data_products": [{"custom_properties": {"token": "ERC-20"}}],
@@ -128,6 +133,17 @@ def test_every_credential_of_a_provider_is_left_out(provider):
     keys = credential_keys(provider_type(provider).catalog_settings)
     found = of_data({"catalogs": [{"provider": provider} | dict.fromkeys(keys, "hunter2")]})
     assert found.data == {"catalogs": [{"provider": provider}]}
+
+
+@pytest.mark.parametrize("kind", [*CONNECTOR_NAMES, "metadata_export"])
+def test_no_credential_of_a_connection_or_of_the_export_is_copied(kind):
+    settings_type = ExportSettings if kind == "metadata_export" else connection_type(kind)
+    for key in credential_keys(settings_type):
+        is_an_address = key in ("url", "proxy", "connection_string")
+        entry = {key: "https://me:hunter2@host" if is_an_address else "hunter2"}
+        found = of_data({"connections": [entry], "metadata_export": entry})
+        assert "hunter2" not in repr(found), key
+        assert len(found.warnings) == 2
 
 
 TRICKY = ["1.10", "007", "1e5", "tRuE", "yes", "null", "~", "", " a ", "a\n", "a \n b", "*", "1_0"]

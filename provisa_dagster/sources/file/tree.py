@@ -12,9 +12,7 @@ from provisa_dagster.model.syntax.faults import MAX_BYTES
 from provisa_dagster.problems import KeyPath, Place, Problem
 from provisa_dagster.sources.file.formats import File, may_name_files, parse_file
 from provisa_dagster.sources.file.revision import Revision
-from provisa_dagster.sources.file.shards import Read as Read
-from provisa_dagster.sources.file.shards import Shard, attempt, find_shards
-from provisa_dagster.sources.file.shards import read_bounded as read_bounded
+from provisa_dagster.sources.file.shards import Read, Shard, attempt, find_shards
 from provisa_dagster.sources.file.sql_files import (
     SQL_BASE,
     SQL_FILE,

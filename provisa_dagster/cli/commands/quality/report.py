@@ -11,7 +11,7 @@ from provisa_dagster.orgs.effective import load_org
 from provisa_dagster.problems import BadInput
 from provisa_dagster.quality.intake import store_results
 from provisa_dagster.quality.results_file import parse_results
-from provisa_dagster.sources.file.tree import read_bounded
+from provisa_dagster.sources.file.shards import read_bounded
 from provisa_dagster.store.store import Store
 
 
