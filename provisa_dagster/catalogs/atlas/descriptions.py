@@ -1,19 +1,22 @@
 """`userDescription` holds our JSON, until a steward types a description there. Pure."""
 
+import json
 import re
+from contextlib import suppress
 
 from provisa_dagster.catalogs.markup import from_html
 from provisa_dagster.catalogs.protocol import Body
 
 RICH_TEXT = "microsoft_isDescriptionRichText"
 # An editor starts from the text that is there, so some of ours may be left among a steward's.
-_OUR_DOCUMENT = re.compile(
-    r'\{?"(?:uri|freshnessSeconds|domain|product|relationships|parts)":(?:.*\}|.*)', re.DOTALL
-)
+_OUR_DOCUMENT = re.compile(r'\{?"(?:uri": "provisa://|relationships": \[\{)')
 
 
 def stewards_words(live: Body) -> str:
-    return _OUR_DOCUMENT.sub("", _plain(live)).strip()
+    text = _plain(live)
+    while found := _OUR_DOCUMENT.search(text):
+        text = text[: found.start()] + text[_end_of_document(text, found.start()) :]
+    return text.strip()
 
 
 def as_locked(attributes: Body, live: Body, *, is_ours: bool) -> Body:
@@ -33,3 +36,11 @@ def _plain(live: Body) -> str:
     text = (live.get("attributes") or {}).get("userDescription") or ""
     is_html = (live.get("customAttributes") or {}).get(RICH_TEXT) == "true"
     return from_html(text) if is_html else text
+
+
+def _end_of_document(text: str, start: int) -> int:
+    """One that an edit has broken is taken to reach the last brace."""
+    if text[start] == "{":
+        with suppress(ValueError, RecursionError):
+            return json.JSONDecoder().raw_decode(text, start)[1]
+    return text.rfind("}", start) + 1 or len(text)

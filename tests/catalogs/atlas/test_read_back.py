@@ -1,5 +1,8 @@
 """Read-back and locks, where Atlas has rules of its own."""
 
+import pytest
+
+from provisa_dagster.catalogs.atlas.descriptions import stewards_words
 from tests.conformance.driver import Driver
 from tests.conformance.shop import ORDERS, STORES
 
@@ -39,3 +42,16 @@ def test_an_owner_that_a_steward_replaced_is_not_put_back_beside_the_tables_own(
     driver.publish()
     assert atlas.table(STORES).owners == ("ana@example.com", "Doe, Jane")
     assert driver.read(STORES).itself.owners == ("Doe, Jane",)
+
+
+@pytest.mark.parametrize(
+    ("typed", "words"),
+    [
+        ('Like {"product": 7}.', 'Like {"product": 7}.'),
+        ('{"uri": "provisa://a", "domain": {}} Like {"a": 1}.', 'Like {"a": 1}.'),
+        ('Sales. "relationships": [{"id": "placed_by"}]}', "Sales."),
+        ('Sales. {"uri": "provisa://a', "Sales."),
+    ],
+)
+def test_only_our_own_json_is_taken_out_of_a_stewards_words(typed, words):
+    assert stewards_words({"attributes": {"userDescription": typed}}) == words
