@@ -108,14 +108,15 @@ class Assets:
                 raise Refused(f"{asset.mark.asset} was given this name in Collibra; publish again")
             if asset and not owner.adopt:
                 return None
-        stated = tuple(name for name in body["attributes"] if not words.is_our_own(name))
+        stated = _stated(item, asset.mark.stated if asset and asset.mark else ())
         about = (item.key, item.asset, body["parent"], tuple(sorted(item.mentions)), stated)
         mark = Mark(owner.org, owner.community, *about)
         return self._comparer.of_asset(asset or Asset(body["name"], body["domain"]), body, mark)
 
     def _retirement(self, asset: Asset) -> Change:
         assert asset.mark is not None
-        mark = replace(asset.mark, mentions=(), stated=(), retired=True)
+        roles = tuple(name for name in asset.mark.stated if name == words.OWNER)
+        mark = replace(asset.mark, mentions=(), stated=roles, retired=True)
         return self._comparer.of_retirement(asset, mark)
 
     def _still_ours(self, asset: Asset) -> bool | None:
@@ -144,7 +145,7 @@ class Assets:
             if key in failures:
                 continue
             self._remember(key, change, bodies.get(key))
-            if change.edits or change.new_tags or kinds.KINDS[names.split_key(key)[0]].roles:
+            if change.edits or change.new_tags or _roles(key, change):
                 unfinished.append(key)
             else:
                 yield _done(key, change)
@@ -170,7 +171,7 @@ class Assets:
                 self._api.http.request("PATCH", f"/attributes/{attribute_id}", json=edit)
             if change.new_tags:
                 self._tag("POST", change.asset, change.new_tags)
-            roles, holders = kinds.KINDS[names.split_key(key)[0]].roles, body.get("holders", {})
+            roles, holders = _roles(key, change), body.get("holders", {})
             if roles and (holders or change.asset.id):
                 asset_id = self._id(change.asset)
                 change.warnings += self._tenant.people.assign("Asset", asset_id, roles, holders)
@@ -195,3 +196,19 @@ class Assets:
 
 def _done(key: str, change: Change) -> Outcome:
     return Outcome(key, message="; ".join(change.warnings))
+
+
+def _stated(item: Item, before: tuple[str, ...]) -> tuple[str, ...]:
+    stated = [name for name in item.body["attributes"] if not words.is_our_own(name)]
+    if item.body.get("locked") and words.DESCRIPTION in before:
+        stated.append(words.DESCRIPTION)  # our text stays, and is ours to clear after the lock
+    if item.kind == "table" and (item.body["holders"] or words.OWNER in before):
+        stated.append(words.OWNER)
+    return tuple(dict.fromkeys(stated))
+
+
+def _roles(key: str, change: Change) -> tuple[str, ...]:
+    """Comparing them takes a request, so a table's wait until its mark says that we gave one."""
+    if change.mark and words.OWNER in change.mark.stated:
+        return (words.OWNER,)
+    return kinds.KINDS[names.split_key(key)[0]].roles

@@ -10,8 +10,9 @@ from dataclasses import dataclass, field
 from provisa_dagster.catalogs.collibra import kinds, names
 from provisa_dagster.catalogs.collibra import vocabulary as words
 from provisa_dagster.catalogs.collibra.holdings import Asset, Holdings
-from provisa_dagster.catalogs.collibra.marks import Mark, as_html
+from provisa_dagster.catalogs.collibra.marks import Mark
 from provisa_dagster.catalogs.collibra.vocabulary import Row, Vocabulary
+from provisa_dagster.catalogs.markup import as_html
 from provisa_dagster.catalogs.protocol import Body
 
 
@@ -69,6 +70,9 @@ class Comparer:
         change = Change(asset)
         texts: Mapping[str, str] = body.get("attributes", {})
         for name in kinds.KINDS[kind].attributes:
+            is_locked = name == words.DESCRIPTION and body.get("locked")
+            if is_locked and any(value.text for value in asset.values.get(name, ())):
+                continue
             if name in texts:
                 self._state(change, name, texts[name])
             else:

@@ -1,6 +1,6 @@
 """The client of one Collibra tenant. All items share a lock, so one batch runs at a time."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -9,9 +9,12 @@ from provisa_dagster.catalogs.collibra.api import Api
 from provisa_dagster.catalogs.collibra.assets import Assets
 from provisa_dagster.catalogs.collibra.marks import Owner
 from provisa_dagster.catalogs.collibra.places import Places
+from provisa_dagster.catalogs.collibra.read_back import TableReader
 from provisa_dagster.catalogs.collibra.settings import CollibraSettings
 from provisa_dagster.catalogs.collibra.tenant import Tenant, signed_in_user
 from provisa_dagster.catalogs.protocol import Binding, Bindings, Health, Item, Outcome, Skipped
+from provisa_dagster.catalogs.readback import Readout, Unread
+from provisa_dagster.snapshot.types import Snapshot
 from provisa_dagster.transport.failures import CatalogError
 
 
@@ -57,6 +60,12 @@ class CollibraClient:
         if bindings[0].kind == kinds.STEWARDS:
             return (self._places.set_stewards(each.key, {}) for each in bindings)
         return map(_naming_its_column, self._assets.retire(bindings, withheld=withheld))
+
+    def read_back(
+        self, snapshot: Snapshot, tables: Sequence[str], bound: Bindings
+    ) -> Iterator[Readout | Unread]:
+        reader = TableReader(self._tenant)
+        return (reader.read(snapshot.table_named[name], bound) for name in tables)
 
     @cached_property
     def _tenant(self) -> Tenant:

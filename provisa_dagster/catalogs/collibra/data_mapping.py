@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from provisa_dagster.catalogs.collibra import items, names
 from provisa_dagster.catalogs.collibra import vocabulary as words
-from provisa_dagster.catalogs.protocol import Item
+from provisa_dagster.catalogs.protocol import Item, Skipped
 from provisa_dagster.names import mentions
 from provisa_dagster.snapshot.types import (
     ColumnName,
@@ -19,7 +19,7 @@ from provisa_dagster.snapshot.types import (
 )
 
 
-def data_items(snapshot: Snapshot) -> Iterator[Item]:
+def data_items(snapshot: Snapshot) -> Iterator[Item | Skipped]:
     if snapshot.sources:
         yield items.domain(names.SOURCES, words.TECHNOLOGY, "The sources of governed tables.")
         yield from map(_source, snapshot.sources)
@@ -32,6 +32,7 @@ def data_items(snapshot: Snapshot) -> Iterator[Item]:
         for signal in snapshot.signals_by_table.get(table.name, ()):
             signals.setdefault(signal.column, []).append(signal)
         yield _table(table, signals.get(None, []))
+        yield from items.unaddressed(table.name, {words.OWNER: table.owners})
         yield from _columns(table, signals)
         if relationships := snapshot.relationships_by_source.get(table.name):
             yield _relationships(table, relationships)
@@ -104,6 +105,8 @@ def _table(table: Table, signals: Sequence[Signal]) -> Item:
         links={words.CONTAINS_TABLE: [schema]},
         parent=schema,
         tags=_tags(table.tags, signals),
+        holders={words.OWNER: table.owners},
+        locked=table.locked,
     )
 
 
@@ -137,6 +140,7 @@ def _columns(table: Table, signals: dict[str | None, list[Signal]]) -> Iterator[
             parent=parent,
             needs_parent=True,
             tags=_tags(column.tags, own_signals),
+            locked=table.locked,
         )
 
 

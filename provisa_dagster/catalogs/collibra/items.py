@@ -50,6 +50,7 @@ def asset(
     needs_parent: bool = False,
     tags: Iterable[str] = (),
     holders: Holders | None = None,
+    locked: bool = False,
 ) -> Item:
     """`parent` is the key of the asset whose name its own starts with."""
     body = {
@@ -61,6 +62,7 @@ def asset(
         "tags": sorted(set(tags)),
         "holders": _addresses(holders or {}),
         **_contents(attributes or {}, links or {}),
+        **({"locked": True} if locked else {}),
     }
     return Item(
         names.key(kind, name),

@@ -1,14 +1,11 @@
-"""How an asset or a domain says that it is ours, and text as Collibra holds it. Pure."""
+"""How an asset or a domain says that it is ours. Pure."""
 
-import html
 import json
 import re
 from dataclasses import dataclass, replace
 from typing import Self
 
 _DOMAIN_MARK = re.compile(r"(Published|Retired) by Provisa for the org (.+)\.$")
-_LINE_BREAK = re.compile(r"<br\s*/?>|</p>\s*(?=<p)", re.IGNORECASE)
-_ELEMENT = re.compile(r"<[^<>]*>")
 # Escaped within the JSON, so that no HTML filter of the tenant's can alter a mark.
 _MARKUP = {ord(character): f"\\u{ord(character):04x}" for character in "<>&"}
 
@@ -24,7 +21,7 @@ class Mark:
     parent: str | None = None
     mentions: tuple[str, ...] = ()
     stated: tuple[str, ...] = ()
-    """Those of Collibra's own attribute types that we gave a value."""
+    """Those of Collibra's own attribute types that we gave a value, and roles that we ever gave."""
     retired: bool = False
 
     def text(self) -> str:
@@ -59,11 +56,3 @@ def domain_mark(description: str) -> tuple[str | None, bool]:
     """The org that a domain's description names, and whether it says retired."""
     found = _DOMAIN_MARK.search(description)
     return (found[2], found[1] == "Retired") if found else (None, False)
-
-
-def as_html(text: str) -> str:
-    return html.escape(text, quote=False).replace("\n", "<br>")
-
-
-def from_html(markup: str) -> str:
-    return html.unescape(_ELEMENT.sub("", _LINE_BREAK.sub("\n", markup))).strip()

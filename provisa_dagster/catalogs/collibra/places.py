@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from provisa_dagster.catalogs.collibra import kinds, names
 from provisa_dagster.catalogs.collibra import vocabulary as words
 from provisa_dagster.catalogs.collibra.assets import Assets
-from provisa_dagster.catalogs.collibra.marks import as_html, domain_mark, from_html
+from provisa_dagster.catalogs.collibra.marks import domain_mark
 from provisa_dagster.catalogs.collibra.people import Holders
 from provisa_dagster.catalogs.collibra.tenant import Tenant
 from provisa_dagster.catalogs.collibra.vocabulary import Row
+from provisa_dagster.catalogs.markup import as_html, from_html
 from provisa_dagster.catalogs.protocol import Binding, Item, Outcome, Status
 from provisa_dagster.names import mentions
 from provisa_dagster.transport.failures import Refused, Unavailable

@@ -16,6 +16,7 @@ class CollibraProvider:
     title: ClassVar[str] = "Collibra"
     catalog_settings: ClassVar[type[CatalogSettings]] = CollibraSettings
     target_settings: ClassVar[type[TargetSettings]] = TargetSettings
+    reads_back: ClassVar[bool] = True
 
     def __init__(self, destination: Destination[CollibraSettings, TargetSettings]) -> None:
         self._settings = destination.catalog

@@ -6,8 +6,9 @@ from provisa_dagster.catalogs.collibra import kinds, names
 from provisa_dagster.catalogs.collibra import vocabulary as words
 from provisa_dagster.catalogs.collibra.api import Api
 from provisa_dagster.catalogs.collibra.holdings import Asset, Holdings, Link, Value
-from provisa_dagster.catalogs.collibra.marks import Mark, Owner, from_html
+from provisa_dagster.catalogs.collibra.marks import Mark, Owner
 from provisa_dagster.catalogs.collibra.vocabulary import Family, Row, Vocabulary
+from provisa_dagster.catalogs.markup import from_html
 
 
 class Reader:
@@ -42,7 +43,7 @@ class Reader:
         """As of now. None if the asset is gone."""
         query = {"assetId": asset_id, "typeIds": self._vocabulary.id_of(words.MARK)}
         page = self._api.get("/attributes", **query) or {}
-        if any(map(self._our_mark, page.get("results", ()))):
+        if any(map(self.our_mark, page.get("results", ()))):
             return True
         return False if self._api.get(f"/assets/{asset_id}") else None
 
@@ -69,7 +70,7 @@ class Reader:
     def _read_marks(self, held: Holdings, by_id: dict[str, Asset]) -> None:
         """From the whole tenant, to find an asset that was renamed or moved."""
         for row in self._api.scanned("/attributes", typeIds=self._vocabulary.id_of(words.MARK)):
-            mark, asset_id = self._our_mark(row), row["asset"]["id"]
+            mark, asset_id = self.our_mark(row), row["asset"]["id"]
             if mark is None or mark.key in held.ours:
                 continue
             if asset_id not in by_id and (moved := self._api.get(f"/assets/{asset_id}")):
@@ -78,8 +79,8 @@ class Reader:
                 asset.mark, asset.marked_by = mark, row.get("createdBy")
                 held.ours[mark.key] = asset
 
-    def _our_mark(self, attribute: Row) -> Mark | None:
-        mark = Mark.read(self._text(words.MARK, attribute))
+    def our_mark(self, attribute: Row) -> Mark | None:
+        mark = Mark.read(self.text(words.MARK, attribute))
         return mark if mark and self._owner.made(mark) else None
 
     def _read_values(self, by_id: dict[str, Asset]) -> None:
@@ -92,10 +93,10 @@ class Reader:
             asset, name = by_id.get(row["asset"]["id"]), types.get(row["type"]["id"])
             if asset and name:
                 authors = (row.get("createdBy"), row.get("lastModifiedBy") or row.get("createdBy"))
-                value = Value(row["id"], self._text(name, row), *authors)
+                value = Value(row["id"], self.text(name, row), *authors)
                 asset.values.setdefault(name, []).append(value)
 
-    def _text(self, attribute_type: str, attribute: Row) -> str:
+    def text(self, attribute_type: str, attribute: Row) -> str:
         value = attribute.get("value")
         if isinstance(value, float) and value.is_integer():
             value = int(value)

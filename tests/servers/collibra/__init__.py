@@ -26,4 +26,9 @@ HARNESS = Harness(
     | Ability.ADOPT,
     view=CollibraView,
     fake=FakeCollibra,
+    inapplicable={
+        "test_a_stewards_column_tag_is_read_back_without_ours": (
+            "a tag is only sure to take letters, digits and _"
+        )
+    },
 )

@@ -30,6 +30,12 @@ class CollibraView(CatalogView):
         self._http = observer(f"{self._endpoint}/rest/2.0")
         self._made = []
 
+    def prepare(self, model):
+        for address in (each for table in model["tables"] for each in table.get("owners", ())):
+            self.call("GET", "/users/current")  # signs in
+            if self._http.get(f"/users/email/{address}").status_code == 404:
+                self.add_user(address.partition("@")[0])
+
     def close(self):
         for path in reversed(self._made):
             self._http.delete(path)
@@ -230,8 +236,26 @@ class CollibraView(CatalogView):
         ends = {"sourceId": source["id"], "targetId": target["id"]}
         self.call("POST", "/relations", {"typeId": self.id_of(relation_type), **ends})
 
+    def column_asset(self, table, column):
+        columns = self.assets(words.COLUMN).values()
+        (found,) = (c for c in columns if (_table_name(c), _parts(c)[3]) == (table, column))
+        return found
+
+    def tag_column(self, table, column, tag):
+        path = f"/assets/{self.column_asset(table, column)['id']}/tags"
+        self.call("POST", path, {"tagNames": [tag]})
+
+    def link_term(self, table, column, term):
+        self.relate(self.asset(term), words.REPRESENTS, self.column_asset(table, column))
+
     def edit_description(self, table, description):
-        asset, type_id = self.table_asset(table), self.id_of(words.DESCRIPTION)
+        self._describe(self.table_asset(table), description)
+
+    def edit_column_description(self, table, column, description):
+        self._describe(self.column_asset(table, column), description)
+
+    def _describe(self, asset, description):
+        type_id = self.id_of(words.DESCRIPTION)
         if held := self.listed("/attributes", assetId=asset["id"], typeIds=type_id):
             self.call("PATCH", f"/attributes/{held[0]['id']}", {"value": description})
         else:
