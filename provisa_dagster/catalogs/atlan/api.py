@@ -124,6 +124,15 @@ class AtlanApi:
             for user in self._records("users", {"email": {"$in": list(group)}})
         }
 
+    def addresses(self, user_names: Sequence[str]) -> dict[str, str]:
+        """By user name, of those that have one."""
+        return {
+            user["username"]: user["email"]
+            for group in chunks(user_names, _USERS_PER_CALL)
+            for user in self._records("users", {"username": {"$in": list(group)}})
+            if user.get("email")
+        }
+
     def _records(self, what: str, matching: Body) -> list[Body]:
         params = {"filter": json.dumps(matching), "offset": 0, "limit": 100}
         answer = self._http.json("GET", f"/api/service/{what}", params=params)

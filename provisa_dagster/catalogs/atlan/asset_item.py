@@ -8,6 +8,7 @@ from provisa_dagster.catalogs.atlas.kinds import key, name_in
 from provisa_dagster.catalogs.protocol import Body, Item
 from provisa_dagster.names import mentions
 from provisa_dagster.snapshot.types import Domain, Person
+from provisa_dagster.standards.facts import stated
 
 
 def asset_item(
@@ -23,11 +24,14 @@ def asset_item(
     terms: Iterable[str] = (),
     tags: Sequence[str] = (),
     owners: Sequence[str] = (),
+    default_owners: Sequence[str] = (),
     domain: str | None = None,
+    locked: bool = False,
 ) -> Item:
     """`identity` mentions what it is, and `parent` is the key of what holds it.
 
     It cannot exist without the ends of `links`. An empty attribute is one the model does not state.
+    `default_owners` are its domain's, whose own warning speaks of any that Atlan does not know.
     """
     kind = item_key.partition(":")[0]
     links, optional_links = dict(links or {}), dict(optional_links or {})
@@ -40,10 +44,11 @@ def asset_item(
         "links": links | optional_links,
         "meanings": meanings,
         "tags": list(tags),
-        "owners": list(owners),
+        "owners": sorted({*owners, *default_owners}),
         "domain": in_domain,
         "about": {"key": item_key, "asset": asset, "mentions": sorted(identity), "needs": held_by},
     }
+    body |= stated(locked=locked or None, unannounced=sorted({*default_owners} - {*owners}))
     named = frozenset(identity).union(
         also_mentions,
         *map(mentioned, tags),

@@ -140,7 +140,7 @@ def _entries(wanted: Wanted, live: Body) -> tuple[Body, Body]:
         if stale := [
             reference(end)
             for guid, end in held.items()
-            if _is_ours(end)
+            if is_our_entry(end)
             and guid not in due
             and guid not in wanted.unsettled
             and not (link in kinds.MUTUAL_LINKS and end.get("displayText", "") < own_name)
@@ -162,7 +162,7 @@ def _entry(link: str, guid: str) -> Body:
     }
 
 
-def _is_ours(end: Body) -> bool:
+def is_our_entry(end: Body) -> bool:
     attributes = (end.get("relationshipAttributes") or {}).get("attributes") or {}
     return attributes.get("source") == ENTRY_SOURCE
 

@@ -7,10 +7,13 @@ from provisa_dagster.catalogs.atlan import kinds
 from provisa_dagster.catalogs.atlan.api import AtlanApi
 from provisa_dagster.catalogs.atlan.directory import Directory
 from provisa_dagster.catalogs.atlan.marks import Owner
+from provisa_dagster.catalogs.atlan.reading import Reader
 from provisa_dagster.catalogs.atlan.retiring import Retirer
 from provisa_dagster.catalogs.atlan.settings import AtlanSettings
 from provisa_dagster.catalogs.atlan.writing import Writer
 from provisa_dagster.catalogs.protocol import Binding, Bindings, Health, Item, Outcome
+from provisa_dagster.catalogs.readback import Readout, Unread
+from provisa_dagster.snapshot.types import Snapshot
 from provisa_dagster.transport.failures import CatalogError, Refused
 
 _GLOSSARY_RIGHT = "a persona with a glossary policy that allows it"
@@ -31,6 +34,7 @@ class AtlanClient:
         self._directory = Directory(api, owner)
         self._writer = Writer(api, self._directory, owner, settings)
         self._retirer = Retirer(api, self._directory, owner)
+        self._reader = Reader(api, owner)
 
     def check(self) -> Health:
         try:
@@ -68,6 +72,11 @@ class AtlanClient:
         else:
             with _explained(kind):
                 yield from self._retirer.retire(bindings, withheld=withheld)
+
+    def read_back(
+        self, snapshot: Snapshot, tables: Sequence[str], bound: Bindings
+    ) -> Iterator[Readout | Unread]:
+        return self._reader.read([snapshot.table_named[name] for name in tables])
 
 
 @contextmanager

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from provisa_dagster.catalogs.atlan import kinds, tags
-from provisa_dagster.catalogs.atlan.asset_item import asset_item, stewards_of
+from provisa_dagster.catalogs.atlan.asset_item import addresses, asset_item, stewards_of
 from provisa_dagster.catalogs.atlan.descriptions import (
     described,
     labelled,
@@ -117,8 +117,10 @@ class _Mapping:
             links={"atlanSchema": schema},
             terms=self._terms[table.name],
             tags=tags.named(table.tags, signals),
-            owners=stewards_of(self._snapshot.domain_named[table.domain]),
+            owners=addresses(table.owners),
+            default_owners=stewards_of(self._snapshot.domain_named[table.domain]),
             domain=table.domain,
+            locked=table.locked,
         )
 
     def columns(self, table: Table) -> Iterator[Item]:
@@ -159,6 +161,7 @@ class _Mapping:
                 else {"foreignKeyFrom": self._column_key(target)},
                 terms=self._terms[name],
                 tags=tags.named(column.tags, signals),
+                locked=table.locked,
             )
 
     def lineage(self, view: Table, edges: Sequence[Edge]) -> Iterator[Item]:

@@ -41,3 +41,13 @@ def of_parts(parts: Iterable[Part], above: str = "") -> Iterator[str]:
         told = ", ".join(filter(None, (part.type, part.alias, part.description)))
         yield f"Field {above}{part.name}: {told}"
         yield from of_parts(part.parts, f"{above}{part.name}.")
+
+
+def prose_in(description: str | None) -> str:
+    return (description or "").partition(HEADING)[0].rstrip()
+
+
+def with_prose(description: str | None, prose: str) -> str:
+    """Our lines as in `description`, beneath other words."""
+    lines = "".join((description or "").partition(HEADING)[1:])
+    return "\n\n".join(filter(None, (prose, lines)))

@@ -8,7 +8,7 @@ from provisa_dagster.catalogs.protocol import Body
 MARK = "lastSyncWorkflowName"
 MEMO = "lastSyncRun"
 """JSON: `id`, a digest of the item's key; `about`, its binding; the `stated` attributes and links;
-and the `owners` that we added. Only `id` outlasts a retirement."""
+the `owners` that we added; and whether it is `locked`. Only `id` outlasts a retirement."""
 _PREFIX = "provisa:"
 
 

@@ -20,6 +20,7 @@ class AtlanProvider:
     beta: ClassVar[bool] = True
     catalog_settings: ClassVar[type[CatalogSettings]] = AtlanSettings
     target_settings: ClassVar[type[TargetSettings]] = TargetSettings
+    reads_back: ClassVar[bool] = True
 
     def __init__(self, destination: Destination[AtlanSettings, TargetSettings]) -> None:
         self._settings = destination.catalog

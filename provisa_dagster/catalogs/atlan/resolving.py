@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from provisa_dagster.catalogs.atlan import kinds
+from provisa_dagster.catalogs.atlan import kinds, locks
 from provisa_dagster.catalogs.atlan.changes import Wanted, reference, remembering
 from provisa_dagster.catalogs.atlan.directory import Directory
 from provisa_dagster.catalogs.atlan.marks import MARK
@@ -42,8 +42,12 @@ class Resolver:
         wanted.tags = [self._tags[name] for name in body["tags"] if name in self._tags]
         if lacking := [name for name in body["tags"] if name not in self._tags]:
             self.warn(item, f"it lacks the tags that could not be created: {', '.join(lacking)}")
-        memo = {"id": digest(item.key), "about": body["about"]}
+        memo = {"id": digest(item.key), "about": body["about"], "locked": body.get("locked")}
+        if live and memo["locked"]:
+            wanted.attributes |= locks.kept(body["attributes"], live)
         remembering(wanted, live, memo, self._owners(item))
+        if live and not memo["locked"]:  # after the memo, since the attribute stays the stewards'
+            wanted.attributes |= locks.released(body["attributes"], live)
         wanted.attributes[MARK] = mark
         return wanted
 
@@ -68,13 +72,12 @@ class Resolver:
         addresses = item.body["owners"]
         if not addresses:
             return set()
-        # A table has its domain's stewards, and the domain's warning speaks for it.
-        tells = item.kind in kinds.NAMED_BY_ATLAN
+        told = [each for each in addresses if each not in item.body.get("unannounced", ())]
         if isinstance(self._users, Refused):
-            if tells:
+            if told:
                 self.warn(item, f"owners were not set, as users cannot be listed ({self._users})")
             return None
         names = {address: self._users[address] for address in addresses}
-        if tells and (unknown := [address for address, name in names.items() if not name]):
+        if unknown := [address for address in told if not names[address]]:
             self.warn(item, f"not made owner, since Atlan has no such user: {', '.join(unknown)}")
         return set(filter(None, names.values()))

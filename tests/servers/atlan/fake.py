@@ -33,7 +33,7 @@ class FakeAtlan(FakeServer):
 
     def __init__(self, **options):
         super().__init__(**options)
-        self.users = {"sales-steward@example.com": "sales-steward"}
+        self.users = {"sales-steward@example.com": "sales-steward", "ana@example.com": "ana"}
         self.tokens = {}
         self.lagging = {}
         self._arrivals = []
@@ -89,10 +89,9 @@ class FakeAtlan(FakeServer):
     def list_users(self, request):
         if "users" in self.forbidden_types:
             raise Refusal(403, "not allowed to list users")
-        asked = json.loads(request.query["filter"])["email"]["$in"]
-        found = [
-            {"email": each, "username": self.users[each]} for each in asked if each in self.users
-        ]
+        ((field, asked),) = json.loads(request.query["filter"]).items()
+        users = ({"email": address, "username": name} for address, name in self.users.items())
+        found = [user for user in users if user[field] in asked["$in"]]
         return {"records": found or None}
 
     @route("GET", f"{META}/types/typedefs/")

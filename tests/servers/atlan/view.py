@@ -243,6 +243,17 @@ class AtlanView(CatalogView):
     def edit_description(self, table, description):
         self.edit(self.entity(table), {"userDescription": description})
 
+    def edit_column_description(self, table, column, description):
+        self.edit(self.entity(table, column), {"userDescription": description})
+
+    def tag_column(self, table, column, tag):
+        self.edit(self.entity(table, column), addOrUpdateClassifications=self._tag(tag))
+
+    def link_term(self, table, column, term):
+        (found,) = (each for each in self.glossary_terms() if each["attributes"]["name"] == term)
+        meanings = [{"typeName": "AtlasGlossaryTerm", "guid": found["guid"]}]
+        self.edit(self.entity(table, column), appendRelationshipAttributes={"meanings": meanings})
+
     def delete_table(self, table):
         params = {"guid": self.entity(table)["guid"], "deleteType": "SOFT"}
         self.call("DELETE", "/entity/bulk", params=params)
