@@ -1,10 +1,10 @@
 """The assets that stand for products' members."""
 
-import json
 from collections.abc import Iterator, Sequence
 from functools import partial
 
 from provisa_dagster.catalogs.datazone import revisions
+from provisa_dagster.catalogs.datazone.descriptions import as_locked, columns_in
 from provisa_dagster.catalogs.datazone.form_types import FormTypes
 from provisa_dagster.catalogs.datazone.kinds import (
     ASSET,
@@ -18,14 +18,6 @@ from provisa_dagster.catalogs.datazone.products import Products
 from provisa_dagster.catalogs.datazone.records import Records, outcome_of
 from provisa_dagster.catalogs.protocol import Binding, Bindings, Body, Item, Outcome
 from provisa_dagster.transport.failures import Refused, Unavailable
-
-
-def _column_names(form: Body) -> set[str]:
-    """A steward can edit the form, so the field may hold anything."""
-    try:
-        return {column["name"] for column in json.loads(form.get("columns", "[]"))}
-    except (ValueError, TypeError, KeyError):
-        return set()
 
 
 class Assets:
@@ -48,12 +40,12 @@ class Assets:
         live, is_new = self._records.obtain(ASSET, item, bound, new)
         warnings = []
         if not is_new:
-            if dropped := _column_names(TABLE_FORM.on(live)) - _column_names(content):
+            if dropped := columns_in(TABLE_FORM.on(live)).keys() - columns_in(content).keys():
                 former = ", ".join(sorted(dropped))
                 warnings.append(f"DataZone keeps its earlier revisions, which still show {former}")
             if (project := live["owningProjectId"]) != self._api.project:
                 warnings.append(f"the project {project} still owns it; retire first to move it")
-            live = self._revise(live, name, content)
+            live = self._revise(live, name, content, locked="locked" in item.body)
         self._products.offer(model_name(item.key), live)
         # A listing that a steward gave it would go on showing columns that are now withheld.
         is_listed = live.get("listing", {}).get("listingStatus") == "ACTIVE"
@@ -75,7 +67,7 @@ class Assets:
             return ""
 
         def first_try(binding: Binding) -> Outcome:
-            if live := self._records.to_retire(ASSET, binding):
+            if live := self._records.ours(ASSET, binding):
                 try:
                     self._delete(live)
                 except Refused:
@@ -110,8 +102,11 @@ class Assets:
             self._listings.delete(self._listings.withdraw(ASSET, live, listing["listingId"]))
         self._records.delete(ASSET, live["id"])
 
-    def _revise(self, live: Body, name: str, content: Body) -> Body:
+    def _revise(self, live: Body, name: str, content: Body, *, locked: bool = False) -> Body:
+        content = as_locked(content, live) if locked else content
         revision = self._revision(live, name, content)
+        if locked and live.get("description"):
+            revision["description"] = live["description"]
         if revisions.holds(ASSET, live, revision, content):
             return live
         made = self._api.call("create_asset_revision", identifier=live["id"], **revision)

@@ -18,8 +18,11 @@ from provisa_dagster.catalogs.datazone.kinds import (
 from provisa_dagster.catalogs.datazone.listings import Listings
 from provisa_dagster.catalogs.datazone.marks import Owner
 from provisa_dagster.catalogs.datazone.products import Products, members_of
+from provisa_dagster.catalogs.datazone.reading import Reader
 from provisa_dagster.catalogs.datazone.records import Records, outcome_of
 from provisa_dagster.catalogs.protocol import Binding, Bindings, Health, Item, Outcome, Reach
+from provisa_dagster.catalogs.readback import Readout, Unread
+from provisa_dagster.snapshot.types import Snapshot
 from provisa_dagster.transport.failures import CatalogError, Refused
 
 
@@ -31,6 +34,7 @@ class DataZoneClient:
         self._products = Products(records, types, listings)
         self._assets = Assets(records, types, listings, self._products)
         self._glossary = Glossary(records)
+        self._reader = Reader(records)
 
     def check(self) -> Health:
         domain, project = self._api.settings.datazone_domain_id, self._api.project
@@ -94,3 +98,8 @@ class DataZoneClient:
             TERM.name: partial(self._glossary.retire_term, withheld=withheld),
         }
         return (outcome_of(each.key, partial(retirers[each.kind], each)) for each in bindings)
+
+    def read_back(
+        self, snapshot: Snapshot, tables: Sequence[str], bound: Bindings
+    ) -> Iterator[Readout | Unread]:
+        return (self._reader.read(snapshot.table_named[name], bound) for name in tables)

@@ -51,7 +51,7 @@ class Glossary:
         return Outcome(item.key, message=left and f"no isA to {left}: {why}", remote_id=live["id"])
 
     def retire(self, binding: Binding) -> Outcome:
-        if live := self._records.to_retire(GLOSSARY, binding):
+        if live := self._records.ours(GLOSSARY, binding):
             hits = self._records.index(TERM, live["id"], fresh=True).hits
             if term := next(filter(None, (self._records.get(TERM, h["id"]) for h in hits)), None):
                 raise Refused(f"DataZone deletes only an empty glossary, and it has {term['name']}")
@@ -64,7 +64,7 @@ class Glossary:
         return Outcome(binding.key)
 
     def retire_term(self, binding: Binding, *, withheld: bool) -> Outcome:
-        live = self._records.to_retire(TERM, binding)
+        live = self._records.ours(TERM, binding)
         if live is None or self._try_to_delete(live) is None:
             return Outcome(binding.key)
         with suppress(Refused):  # then so is the deletion, which tells why

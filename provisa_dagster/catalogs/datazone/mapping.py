@@ -60,7 +60,7 @@ def _asset(table: Table, owner: Owner) -> Iterator[Item | Skipped]:
         "name": text.shortened(table.business_name, _LONGEST_ASSET_NAME),
         "externalIdentifier": text.shortened(identifier, ASSET.longest_unique),
     }
-    body = {"fields": fields, "form": form | columns}
+    body = {"fields": fields, "form": form | columns} | stated({"locked": table.locked})
     yield Item(ASSET.key(table.name), ASSET.name, body, table.name, _named_by(table))
 
 

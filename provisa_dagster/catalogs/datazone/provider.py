@@ -17,6 +17,7 @@ class DataZoneProvider:
     title: ClassVar[str] = "Amazon DataZone"
     catalog_settings: ClassVar[type[CatalogSettings]] = DataZoneSettings
     target_settings: ClassVar[type[TargetSettings]] = DataZoneTarget
+    reads_back: ClassVar[bool] = True
 
     def __init__(self, destination: Destination[DataZoneSettings, DataZoneTarget]) -> None:
         self._settings = settings = destination.catalog

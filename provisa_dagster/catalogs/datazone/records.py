@@ -72,7 +72,7 @@ class Records:
                 index = self._indexes[kind.name, glossary] = self._search(kind, glossary)
             return index
 
-    def to_retire(self, kind: Kind, binding: Binding) -> Body | None:
+    def ours(self, kind: Kind, binding: Binding) -> Body | None:
         name = model_name(binding.key)
         live = self.get(kind, stored_id(binding))
         if live is None and (self.api.project or kind in (GLOSSARY, TERM)):

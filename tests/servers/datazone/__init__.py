@@ -20,5 +20,11 @@ HARNESS = Harness(
     | Ability.ADOPT,
     view=DataZoneView,
     fake=FakeDataZone,
+    inapplicable={
+        "test_a_stewards_tag_is_read_back_without_ours": "DataZone has terms, and no tags",
+        "test_a_stewards_link_to_our_term_is_read_back_by_its_bare_name": (
+            "our assets' columns are one text, so the portal cannot put a term on one"
+        ),
+    },
     longest_description=2_048,
 )

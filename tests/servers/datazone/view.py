@@ -196,6 +196,15 @@ class DataZoneView(CatalogView):
     def edit_description(self, table, description):
         self.revise(self.asset(table), description=description)
 
+    def edit_column_description(self, table, column, description):
+        asset = self.asset(table)
+        form = form_on(asset, TABLE_FORM)
+        columns = json.loads(form["columns"])
+        next(each for each in columns if each["name"] == column)["description"] = description
+        edited = {"content": json.dumps(form | {"columns": json.dumps(columns)})}
+        forms = [f | edited if f["formName"] == TABLE_FORM else f for f in forms_of(asset)]
+        self.revise(asset, formsInput=forms)
+
     def delete_table(self, table):
         asset_id = self.asset(table)["id"]
         for product in self.data_products():
