@@ -9,6 +9,7 @@ from provisa_dagster.catalogs.dataplex.holdings import Holdings
 from provisa_dagster.catalogs.dataplex.links import Links
 from provisa_dagster.catalogs.dataplex.marks import Marks, name_of
 from provisa_dagster.catalogs.dataplex.objects import Objects
+from provisa_dagster.catalogs.dataplex.reading import Reader
 from provisa_dagster.catalogs.dataplex.resources import Resources, differences
 from provisa_dagster.catalogs.protocol import (
     Binding,
@@ -21,6 +22,8 @@ from provisa_dagster.catalogs.protocol import (
     Skipped,
     Status,
 )
+from provisa_dagster.catalogs.readback import Readout, Unread
+from provisa_dagster.snapshot.types import Snapshot
 from provisa_dagster.transport.failures import CatalogError, Refused
 
 _CONTENTS = {names.PRODUCT: ("dataAssets",), names.GLOSSARY: ("categories", "terms")}
@@ -34,6 +37,7 @@ class DataplexClient:
         self._resources = Resources(api, marks)
         self._assets = Assets(self._resources, objects, marks)
         self._links = Links(api, marks.names, objects, self._resources.created)
+        self._reader = Reader(api, objects, self._links, marks)
 
     def check(self) -> Health:
         try:
@@ -75,6 +79,11 @@ class DataplexClient:
         for binding in bindings:
             is_link = binding.kind == names.LINK
             yield self._links.retire(binding) if is_link else self._retire(binding)
+
+    def read_back(
+        self, snapshot: Snapshot, tables: Sequence[str], bound: Bindings
+    ) -> Iterator[Readout | Unread]:
+        return (self._reader.read(snapshot.table_named[name], bound) for name in tables)
 
     def _write(self, item: Item) -> Outcome:
         path, fields = self._marks.names.path(item.key), item.body["fields"]

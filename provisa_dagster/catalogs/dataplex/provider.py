@@ -19,6 +19,7 @@ class DataplexProvider:
     title: ClassVar[str] = "Google Dataplex"
     catalog_settings: ClassVar[type[CatalogSettings]] = DataplexSettings
     target_settings: ClassVar[type[TargetSettings]] = TargetSettings
+    reads_back: ClassVar[bool] = True
 
     def __init__(self, destination: Destination[DataplexSettings, TargetSettings]) -> None:
         self._settings = destination.catalog

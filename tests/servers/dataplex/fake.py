@@ -55,6 +55,8 @@ class FakeDataplex(FakeGoogle):
         """No operation ends."""
         self.failing_operations = None
         """An operation whose request holds this text ends in an error."""
+        self.described = {}
+        """By a table's id: the `entrySource` and `aspects` that others give its entry."""
         self.knows_project_numbers = True
         self._operations, self._running, self._turned_away = {}, [], 0
 
@@ -147,7 +149,14 @@ class FakeDataplex(FakeGoogle):
 
     @route("GET", _HERE + ":lookupEntry")
     def look_up_entry(self, request, project, location):
-        return {"name": self._entry(request.query["entry"])[0]}
+        name, view = self._entry(request.query["entry"])[0], request.query.get("view", "FULL")
+        held = self.described.get(name.rpartition("/")[2], {})
+        aspects = {
+            key: aspect if view == "ALL" or key.endswith(".schema") else {}
+            for key, aspect in held.get("aspects", {}).items()
+            if view != "BASIC"
+        }
+        return held | {"name": name, "aspects": aspects}
 
     @route("GET", _HERE + ":lookupEntryLinks")
     def look_up_links(self, request, project, location):
