@@ -2,8 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 AZURITE := .venv/node_modules/.bin/azurite-blob
+EXAMPLE := .venv/example
 
-.PHONY: demo serve test test-live lint format bench lock
+.PHONY: demo serve test test-live test-example lint format bench lock
 
 demo: $(INSTALLED)  ## Publish the example model to examples/published
 	@$(BIN)/provisa-dagster publish examples/provisa.yaml
@@ -22,6 +23,13 @@ test: $(INSTALLED)  ## Every test that needs only Python
 
 test-live: $(INSTALLED) $(AZURITE)  ## The tests that need real catalogs, Postgres or a browser
 	$(BIN)/pytest -q -m live
+
+# Installed apart, so that no other test finds it among the providers.
+test-example: $(INSTALLED)  ## The example provider's types, and the conformance suite on it
+	rm -rf $(EXAMPLE)
+	$(BIN)/python -m pip install --quiet --no-deps --target $(EXAMPLE) examples/wiki-catalog
+	PYTHONPATH=$(EXAMPLE) $(BIN)/pytest -q tests/conformance -k wiki-fake
+	$(BIN)/mypy --strict examples/wiki-catalog/wiki_catalog/provider.py
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -1,0 +1,1 @@
+"""An example provider for provisa-dagster."""
