@@ -10,7 +10,7 @@ from provisa_dagster.catalogs.protocol import Body
 from provisa_dagster.catalogs.unity_catalog.notes import OUR_TAGS, Comments, Tags, comments_in
 from provisa_dagster.catalogs.unity_catalog.sql import Securable
 from provisa_dagster.catalogs.unity_catalog.workspace import Workspace
-from provisa_dagster.catalogs.warehouse.comments import merged
+from provisa_dagster.catalogs.warehouse.comments import Lock, merged
 from provisa_dagster.transport.failures import Refused
 
 _Read = TypeVar("_Read")
@@ -83,10 +83,12 @@ def comments_on(table: TableInfo, body: Body | None) -> Comments:
     return {None: table.comment or ""} | columns
 
 
-def with_stewards_words(due: Comments, live: Comments, last: Body | None) -> Comments:
+def with_stewards_words(
+    due: Comments, live: Comments, last: Body | None, lock: Lock = None
+) -> Comments:
     before = comments_in(last)
     return {
-        column: merged(text, live.get(column, ""), before.get(column, ""))
+        column: merged(text, live.get(column, ""), before.get(column, ""), lock)
         for column, text in due.items()
     }
 

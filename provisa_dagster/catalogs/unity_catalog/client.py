@@ -11,20 +11,25 @@ from provisa_dagster.catalogs.unity_catalog.schemas import Schemas
 from provisa_dagster.catalogs.unity_catalog.shares import SharedViews, Shares, mark_of, objects_in
 from provisa_dagster.catalogs.unity_catalog.views import Views
 from provisa_dagster.catalogs.unity_catalog.workspace import Workspace
-from provisa_dagster.catalogs.warehouse.writers import ClientOfWriters, Writer
+from provisa_dagster.catalogs.warehouse.reading import ItemsOf, SharingClient
+from provisa_dagster.catalogs.warehouse.writers import Writer
 from provisa_dagster.names import mentions
 from provisa_dagster.transport.failures import Refused
 
 
-def sharing_client(workspace: Workspace, home: Home, *, delta_share: bool) -> Client:
+def sharing_client(
+    workspace: Workspace, home: Home, items: ItemsOf, *, delta_share: bool
+) -> Client:
     annotator, shared = Annotator(workspace), SharedViews(workspace, home)
+    views = Views(workspace, home, annotator, shared)
     writers: dict[str, Writer] = {
         "schema": Schemas(workspace, home, annotator),
-        "view": Views(workspace, home, annotator, shared),
+        "view": views,
         "share": Shares(workspace, home),
         "shared_view": shared,
     }
-    return ClientOfWriters(writers, workspace.check, partial(_ours, workspace, home, delta_share))
+    owned = partial(_ours, workspace, home, delta_share)
+    return SharingClient(writers, workspace.check, owned, items, views.read)
 
 
 def _ours(workspace: Workspace, home: Home, delta_share: bool) -> Iterator[Binding]:

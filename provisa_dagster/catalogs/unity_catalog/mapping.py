@@ -96,6 +96,7 @@ def _view(
         "source": ".".join(source),
         "query": sql.select((each.name for each in member.columns), source),
         "notes": notes.written,
+        **({"locked": True} if table.locked else {}),
     }
     body |= carrying(_view_steps(home, home.view(schema, name), body))
     assigned = (*table.tags, *(tag for column in member.columns for tag in column.tags))

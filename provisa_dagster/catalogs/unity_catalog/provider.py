@@ -89,6 +89,7 @@ class UnityCatalogProvider:
     catalog_settings: ClassVar[type[CatalogSettings]] = UnitySettings
     target_settings: ClassVar[type[TargetSettings]] = UnityTarget
     shares_rows: ClassVar[bool] = True
+    reads_back: ClassVar[bool] = True
     landed: ClassVar[type[Provider]] = UnityLandedProvider
 
     def __init__(self, destination: Destination[UnitySettings, UnityTarget]) -> None:
@@ -105,4 +106,6 @@ class UnityCatalogProvider:
         with self._engine.open() as workspace:
             from provisa_dagster.catalogs.unity_catalog.client import sharing_client
 
-            yield sharing_client(workspace, self._engine.home, delta_share=self._delta_share)
+            yield sharing_client(
+                workspace, self._engine.home, self.items, delta_share=self._delta_share
+            )

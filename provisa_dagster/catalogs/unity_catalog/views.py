@@ -6,6 +6,7 @@ from contextlib import suppress
 from databricks.sdk.service.catalog import TableInfo, TableType
 
 from provisa_dagster.catalogs.protocol import Binding, Body, Item, Outcome, Status
+from provisa_dagster.catalogs.readback import Readout, Unread
 from provisa_dagster.catalogs.unity_catalog import sql
 from provisa_dagster.catalogs.unity_catalog.annotating import (
     Annotator,
@@ -17,7 +18,10 @@ from provisa_dagster.catalogs.unity_catalog.home import Home, mark_in, named_by
 from provisa_dagster.catalogs.unity_catalog.notes import OUR_TAGS, comments_in, tags_in
 from provisa_dagster.catalogs.unity_catalog.shares import SharedViews
 from provisa_dagster.catalogs.unity_catalog.workspace import Workspace
+from provisa_dagster.catalogs.warehouse.comments import lock_of
 from provisa_dagster.catalogs.warehouse.landed import not_landed
+from provisa_dagster.catalogs.warehouse.reading import readout
+from provisa_dagster.snapshot.types import Table
 from provisa_dagster.transport.failures import Refused, Unavailable
 
 _ABSENT = ("TABLE_OR_VIEW_NOT_FOUND", "NO_SUCH_CATALOG")
@@ -70,6 +74,16 @@ class Views:
             self._drop(view, at_any_cost=withheld)
         return Outcome(binding.key)
 
+    def read(self, item: Item, table: Table) -> Readout | Unread:
+        view = self._home.view(*named_by(item.key))
+        if (live := self._workspace.table(view)) is None:
+            return Unread.not_there(table.name)
+        if not self._home.owns(mark_in(live.properties), table=table.name):
+            return Unread.not_ours(table.name)
+        tags = self._annotator.tags_on(view, item.body, afresh=True).items()
+        theirs = ((on, key, value) for (on, key), value in tags if not key.startswith(OUR_TAGS))
+        return readout(table, comments_on(live, item.body), theirs)
+
     def _may_write(self, live: TableInfo) -> bool:
         if mark := mark_in(live.properties):
             return self._home.owns(mark)
@@ -90,7 +104,7 @@ class Views:
         moved: bool = False,
     ) -> list[str]:
         comments, due_tags = comments_on(live, body), tags_in(body)
-        due = with_stewards_words(comments_in(body), comments, last)
+        due = with_stewards_words(comments_in(body), comments, last, lock_of(body, last))
         differs = (live.view_definition or "").strip() != body["query"]
         try:
             tags = self._annotator.tags_on(view, body, afresh=moved)

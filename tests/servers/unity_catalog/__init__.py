@@ -18,7 +18,8 @@ HARNESS = Harness(
     view=UnityView,
     fake=FakeDatabricks,
     inapplicable={
+        "test_a_stewards_column_tag_is_read_back_without_ours": "a tag's key has no dot",
         "test_awkward_table_names_stay_apart_and_can_be_retired": "Unity Catalog allows no space, "
-        "dot or slash in a table's name, so those tables cannot be landed for a view to read"
+        "dot or slash in a table's name, so those tables cannot be landed for a view to read",
     },
 )

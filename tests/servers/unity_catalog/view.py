@@ -161,6 +161,14 @@ class UnityView(CatalogView):
     def edit_description(self, table, description):
         self.sql(f"COMMENT ON TABLE {ticked(self.view_of(table))} IS {_string(description)}")
 
+    def edit_column_description(self, table, column, description):
+        place = f"{ticked(self.view_of(table))}.{ticked(column)}"
+        self.sql(f"COMMENT ON COLUMN {place} IS {_string(description)}")
+
+    def tag_column(self, table, column, tag, value=""):
+        place = f"{ticked(self.view_of(table))} ALTER COLUMN {ticked(column)}"
+        self.sql(f"ALTER TABLE {place} SET TAGS ({_string(tag)} = {_string(value)})")
+
     def delete_table(self, table):
         view = self.view_of(table)
         for share in self.shares():
