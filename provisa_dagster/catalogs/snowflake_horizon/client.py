@@ -15,7 +15,8 @@ from provisa_dagster.catalogs.snowflake_horizon.listings import Listings
 from provisa_dagster.catalogs.snowflake_horizon.mapping import needs_of
 from provisa_dagster.catalogs.snowflake_horizon.session import Absent, Session
 from provisa_dagster.catalogs.snowflake_horizon.views import Views
-from provisa_dagster.catalogs.warehouse.writers import ClientOfWriters, Writer
+from provisa_dagster.catalogs.warehouse.reading import ItemsOf, SharingClient
+from provisa_dagster.catalogs.warehouse.writers import Writer
 from provisa_dagster.names import mentions
 
 
@@ -31,16 +32,16 @@ def health_of(session: Session, home: Home) -> Health:
     return Health()
 
 
-def sharing_client(session: Session, home: Home) -> ClientOfWriters:
+def sharing_client(session: Session, home: Home, items: ItemsOf) -> SharingClient:
+    views = Views(session, home)
     writers: dict[str, Writer] = {
         "schema": Schemas(session, home),
         "share": Shares(session, home),
-        "view": Views(session, home),
+        "view": views,
         "listing": Listings(session, home),
     }
-    return ClientOfWriters(
-        writers, partial(health_of, session, home), partial(_shared_by_us, session, home)
-    )
+    check, owned = partial(health_of, session, home), partial(_shared_by_us, session, home)
+    return SharingClient(writers, check, owned, items, views.read)
 
 
 def _shared_by_us(session: Session, home: Home) -> Iterator[Binding]:

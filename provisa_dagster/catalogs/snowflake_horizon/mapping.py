@@ -75,6 +75,7 @@ def _view(snapshot: Snapshot, home: Home, stem: str, name: str, member: Member) 
             {"name": each.name, "comment": governed(each.description, signals.get(each.name, ()))}
             for each in member.columns
         ],
+        **({"locked": True} if table.locked else {}),
     }
     place = home.name(stem, name)
     grant = sql.grant("SELECT", "VIEW", place, stem)

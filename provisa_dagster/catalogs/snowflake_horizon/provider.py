@@ -74,6 +74,7 @@ class SnowflakeHorizonProvider:
     catalog_settings: ClassVar[type[CatalogSettings]] = SnowflakeSettings
     target_settings: ClassVar[type[TargetSettings]] = SnowflakeTarget
     shares_rows: ClassVar[bool] = True
+    reads_back: ClassVar[bool] = True
     landed: ClassVar[type[Provider]] = SnowflakeLandedProvider
 
     def __init__(self, destination: Destination[SnowflakeSettings, SnowflakeTarget]) -> None:
@@ -90,4 +91,4 @@ class SnowflakeHorizonProvider:
         from provisa_dagster.catalogs.snowflake_horizon.client import sharing_client
 
         with self._account.open() as (session, home):
-            yield sharing_client(session, home)
+            yield sharing_client(session, home, self.items)

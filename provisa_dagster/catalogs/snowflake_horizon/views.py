@@ -1,14 +1,19 @@
 """A member's secure view, and its place in the product's share."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 
 from provisa_dagster.catalogs.protocol import Binding, Body, Item, Outcome, Status
+from provisa_dagster.catalogs.readback import Readout, Unread
 from provisa_dagster.catalogs.snowflake_horizon import sql
 from provisa_dagster.catalogs.snowflake_horizon.home import Home, named_by, share_of
-from provisa_dagster.catalogs.snowflake_horizon.quoting import parts_of
+from provisa_dagster.catalogs.snowflake_horizon.landed_sql import TAG_SCHEMA
+from provisa_dagster.catalogs.snowflake_horizon.quoting import literal, parts_of
 from provisa_dagster.catalogs.snowflake_horizon.session import Absent, Row, Session
-from provisa_dagster.catalogs.warehouse.comments import merged
+from provisa_dagster.catalogs.warehouse.comments import lock_of, merged
 from provisa_dagster.catalogs.warehouse.landed import not_landed
+from provisa_dagster.catalogs.warehouse.reading import readout
+from provisa_dagster.snapshot.types import Table
 from provisa_dagster.transport.failures import Refused, Unavailable
 
 
@@ -52,6 +57,26 @@ class Views:
         self._session.run(sql.drop("VIEW", self._home.name(stem, name)))
         return Outcome(binding.key)
 
+    def read(self, item: Item, table: Table) -> Readout | Unread:
+        stem, name = named_by(item.key)
+        if (live := self._find(stem, name)) is None:
+            return Unread.not_there(table.name)
+        if sql.mark_of_view(self._home, live["text"]) != self._home.mark(table=table.name):
+            return Unread.not_ours(table.name)
+        place = self._home.name(stem, name)
+        comments: dict[str | None, str] = {None: live["comment"] or ""}
+        comments.update(self._session.comments("VIEW", place).items())
+        return readout(table, comments, self._tags_on(place))
+
+    def _tags_on(self, view: str) -> Iterator[tuple[str | None, str, str | None]]:
+        """Those on it and on its columns, but for the inherited, and ours from a landed table."""
+        functions = f"{self._home.name()}.INFORMATION_SCHEMA.TAG_REFERENCES"
+        for suffix, level in (("", "TABLE"), ("_ALL_COLUMNS", "COLUMN")):
+            references = f"{functions}{suffix}({literal(view)}, 'TABLE')"
+            for row in self._session.run(f"SELECT * FROM TABLE({references})"):
+                if row["level"] == level and row["tag_schema"] != TAG_SCHEMA:
+                    yield row["column_name"] or None, row["tag_name"], row["tag_value"]
+
     def _replace(self, view: Body, live: Row, last: Body) -> bool:
         """Whether it differed. If it cannot be replaced, one with another query is unshared."""
         stem, name = view["schema"], view["name"]
@@ -89,11 +114,14 @@ class Views:
 
 
 def _with_stewards_words(view: Body, comment: str, columns: dict[str, str], last: Body) -> Body:
-    before = _comments_in(last)
+    before, lock = _comments_in(last), lock_of(view, last)
     return view | {
-        "comment": merged(view["comment"], comment, last.get("comment", "")),
+        "comment": merged(view["comment"], comment, last.get("comment", ""), lock),
         "columns": [
-            {"name": name, "comment": merged(ours, columns.get(name, ""), before.get(name, ""))}
+            {
+                "name": name,
+                "comment": merged(ours, columns.get(name, ""), before.get(name, ""), lock),
+            }
             for name, ours in _comments_in(view).items()
         ],
     }

@@ -123,6 +123,18 @@ class SnowflakeView(CatalogView):
     def edit_description(self, table, description):
         self.sql(f"COMMENT ON VIEW {self._place(table)} IS {text(description)}")
 
+    def edit_column_description(self, table, column, description):
+        self.sql(
+            f"ALTER VIEW {self._place(table)} "
+            f"ALTER COLUMN {shown([column])} COMMENT {text(description)}"
+        )
+
+    def tag_column(self, table, column, tag, value="y"):
+        self.sql(f"CREATE SCHEMA IF NOT EXISTS {self.name(_STEWARDS_TAGS)}")
+        self.sql(f"CREATE TAG IF NOT EXISTS {self.name(_STEWARDS_TAGS, tag)}")
+        setting = f"SET TAG {self.name(_STEWARDS_TAGS, tag)} = {text(value)}"
+        self.sql(f"ALTER VIEW {self._place(table)} MODIFY COLUMN {shown([column])} {setting}")
+
     def delete_table(self, table):
         self.sql(f"DROP VIEW IF EXISTS {self._place(table)}")
 
