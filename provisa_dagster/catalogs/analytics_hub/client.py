@@ -12,11 +12,12 @@ from provisa_dagster.catalogs.analytics_hub.listings import Listings
 from provisa_dagster.catalogs.analytics_hub.names import key_of
 from provisa_dagster.catalogs.analytics_hub.views import Views, source_of
 from provisa_dagster.catalogs.protocol import Binding, Client, Health
-from provisa_dagster.catalogs.warehouse.writers import ClientOfWriters, Writer
+from provisa_dagster.catalogs.warehouse.reading import ItemsOf, SharingClient
+from provisa_dagster.catalogs.warehouse.writers import Writer
 from provisa_dagster.names import mentions
 
 
-def sharing_client(google: Google, home: Home, *, allow_public: bool) -> Client:
+def sharing_client(google: Google, home: Home, items: ItemsOf, *, allow_public: bool) -> Client:
     datasets = Datasets(google, home)
     access = Access(google.bigquery, home, datasets)
     views = Views(google.bigquery, home, access)
@@ -37,7 +38,7 @@ def sharing_client(google: Google, home: Home, *, allow_public: bool) -> Client:
         "access": access,
         "listing": listings,
     }
-    return ClientOfWriters(writers, check, owned)
+    return SharingClient(writers, check, owned, items, views.read)
 
 
 def _in_bigquery(api: Api, home: Home, views: Views, access: Access) -> Iterator[Binding]:

@@ -83,6 +83,7 @@ def _view(
     table, source = member.table, home.stored_at(member.address)
     noting = Notes(home.mark(table=table.name, reads=str(source.dataset)))
     notes = noting.of_table(table, member.columns, signals_by_column(snapshot, table.name))
+    notes |= {"locked": True} if table.locked else {}
     query = sql.select((each.name for each in member.columns), source)
     step = SqlStep("view", [sql.create_view(view, notes, query)], [sql.drop("VIEW", view)])
     body: Body = {"source": list(source), "query": query, "notes": notes, **carrying([step])}

@@ -91,6 +91,7 @@ class AnalyticsHubProvider:
     catalog_settings: ClassVar[type[CatalogSettings]] = AnalyticsHubSettings
     target_settings: ClassVar[type[TargetSettings]] = AnalyticsHubTarget
     shares_rows: ClassVar[bool] = True
+    reads_back: ClassVar[bool] = True
     landed: ClassVar[type[Provider]] = BigQueryLandedProvider
 
     def __init__(self, destination: _Destination) -> None:
@@ -108,4 +109,4 @@ class AnalyticsHubProvider:
 
         allow_public = self._destination.target.allow_public_exchange
         with _connected(self._destination) as google:
-            yield sharing_client(google, self._home, allow_public=allow_public)
+            yield sharing_client(google, self._home, self.items, allow_public=allow_public)

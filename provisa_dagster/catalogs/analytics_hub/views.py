@@ -7,9 +7,18 @@ from provisa_dagster.catalogs.analytics_hub.access import Access
 from provisa_dagster.catalogs.analytics_hub.api import Api
 from provisa_dagster.catalogs.analytics_hub.home import Home, fact
 from provisa_dagster.catalogs.analytics_hub.names import Dataset, TableName, named_by
-from provisa_dagster.catalogs.analytics_hub.patches import fields_of, labelling, not_held, noting
+from provisa_dagster.catalogs.analytics_hub.patches import (
+    OUR_LABELS,
+    fields_of,
+    labelling,
+    not_held,
+    noting,
+)
 from provisa_dagster.catalogs.protocol import Binding, Body, Item, Outcome, Status
+from provisa_dagster.catalogs.readback import Readout, Unread
 from provisa_dagster.catalogs.warehouse.landed import not_landed
+from provisa_dagster.catalogs.warehouse.reading import readout
+from provisa_dagster.snapshot.types import Table
 from provisa_dagster.transport.failures import Refused, Unavailable
 
 
@@ -57,6 +66,24 @@ class Views:
         elif live:
             self._api.delete(view.path)
         return Outcome(binding.key)
+
+    def read(self, item: Item, table: Table) -> Readout | Unread:
+        live, notes = self._api.find(self._named(item.key).path), item.body["notes"]
+        if live is None:
+            return Unread.not_there(table.name)
+        if not self._home.owns(live) or fact(live, "table") != table.name:
+            return Unread.not_ours(table.name)
+        fields = {field["name"].lower(): field for field in fields_of(live)}
+        comments: dict[str | None, str] = {
+            None: _uncut(live, notes["description"], table.description)
+        }
+        for column in table.columns:
+            if field := fields.get(column.name.lower()):
+                ours = notes["columns"].get(column.name)
+                comments[column.name] = _uncut(field, ours, column.description)
+        labels = live.get("labels", {}).items()
+        theirs = ((None, key, value) for key, value in labels if not key.startswith(OUR_LABELS))
+        return readout(table, comments, theirs)
 
     def columns(self, view: TableName) -> list[str]:
         """Of the live view, which is not read again if this publish wrote it."""
@@ -111,6 +138,12 @@ def source_of(view: Body) -> Dataset:
     """By its mark, the dataset that a view of ours reads."""
     project, _, dataset_id = fact(view, "reads").rpartition(".")
     return Dataset(project, dataset_id)
+
+
+def _uncut(live: Body, ours: str | None, whole: str | None) -> str:
+    """What we cut to fit must not pass for a steward's rewording."""
+    held: str = live.get("description", "")
+    return (whole or "") if held == ours else held
 
 
 def _defined(query: str) -> Body:

@@ -144,6 +144,14 @@ class AnalyticsHubView(CatalogView):
     def edit_description(self, table, description):
         self.send("PATCH", self.view_of(table), {"description": description})
 
+    def edit_column_description(self, table, column, description):
+        (view,) = (each for each in self._all_views() if _model_name(each) == table)
+        fields = [
+            field | {"description": description} if field["name"] == column else field
+            for field in view["schema"]["fields"]
+        ]
+        self.send("PATCH", _path(view), {"schema": {"fields": fields}})
+
     def delete_table(self, table):
         self.send("DELETE", self.view_of(table))
 
