@@ -1,4 +1,4 @@
-"""Tests a connection, extracts from it, and saves what was found."""
+"""Tests a connection, saves what was extracted from it, and compares snapshots."""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from provisa_dagster.catalogs.protocol import Health, Reach
 from provisa_dagster.connectors.found import Extraction
 from provisa_dagster.harvest.drift import Change, changes_between, tally
-from provisa_dagster.harvest.findings import counts_of, extract
+from provisa_dagster.harvest.findings import counts_of
 from provisa_dagster.harvest.inventory import brought_up_to_date
 from provisa_dagster.harvest.unread import carried_over
 from provisa_dagster.orgs.connection import Connection
@@ -14,7 +14,6 @@ from provisa_dagster.orgs.effective import Effective
 from provisa_dagster.problems import BadInput, nearest
 from provisa_dagster.publish.faults import describe_fault
 from provisa_dagster.store.harvest.snapshots import Harvested, Head, Snapshots
-from provisa_dagster.store.store import Store
 from provisa_dagster.transport.failures import CatalogError
 from provisa_dagster.transport.halt import checkpoint
 
@@ -65,20 +64,6 @@ def health_of(connection: Connection) -> Health:
         return Health.failed(error, "source")
     except Exception as error:  # a driver's own message may hold a secret
         return Health(Reach.UNREACHABLE, describe_fault(error))
-
-
-def take_snapshot(
-    store: Store,
-    org: str,
-    connection: Connection,
-    *,
-    name: str | None = None,
-    run_id: str | None = None,
-) -> Taken:
-    """Raises `CatalogError` or `BadInput`, and has then saved nothing."""
-    with connection.connect() as connector:
-        fresh = extract(connector)
-    return save_snapshot(Snapshots(store, org, connection.id), fresh, name=name, run_id=run_id)
 
 
 def save_snapshot(

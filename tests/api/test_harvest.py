@@ -5,6 +5,7 @@ import socket
 import pytest
 
 from provisa_dagster.api.service import Options
+from provisa_dagster.harvest.checks.job import Job
 from provisa_dagster.orgs.served import served_loader
 from provisa_dagster.store.settings import read_settings
 from provisa_dagster.store.tokens import HARVEST_READ, HARVEST_WRITE
@@ -112,6 +113,14 @@ def test_snapshots_are_browsed_compared_and_forgotten_with_their_connection(api)
     api.call("DELETE", marts)
     assert api.call("PUT", marts, PROJECT)["latest"] is None
     assert api.get(f"{marts}/inventory")["total"] == 0
+
+
+def test_a_connection_that_has_a_job_under_way_is_not_waited_for(api):
+    marts = harvested(api)
+    with Job(api.store, served_loader("shop"), "marts").turn(print):
+        for work in ("snapshots", "checks"):
+            api.call("POST", f"{marts}/{work}", status=409)
+    assert len(api.get(f"{marts}/snapshots")) == 1
 
 
 def test_an_approval_is_published_and_is_of_the_model_that_was_looked_at(api, shop):

@@ -8,10 +8,9 @@ import pytest
 
 from provisa_dagster.connectors.found import Flow, FoundTest, Unreadable
 from provisa_dagster.harvest.drift import changes_between
-from provisa_dagster.harvest.extracting import compared, save_snapshot, take_snapshot
+from provisa_dagster.harvest.extracting import compared, save_snapshot
+from provisa_dagster.harvest.findings import extract
 from provisa_dagster.harvest.inventory import TableHistory
-from provisa_dagster.orgs.connection import Connection
-from provisa_dagster.orgs.connection_settings import ConnectionSettings
 from provisa_dagster.problems import BadInput
 from provisa_dagster.store.harvest.snapshots import Snapshots
 from provisa_dagster.transport.failures import Halted, Refused
@@ -142,8 +141,7 @@ class Source:
 
 def test_an_empty_or_cancelled_harvest_saves_nothing(snapshots):
     def take(extraction):
-        connection = Connection(ConnectionSettings(id="db", kind="any"), Source(extraction))
-        return take_snapshot(snapshots.store, "shop", connection)
+        return save_snapshot(snapshots, extract(Source(extraction)))
 
     take(found(table("s.a", "id")))
     with pytest.raises(Refused, match="hr: no USAGE"):

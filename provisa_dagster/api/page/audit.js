@@ -14,6 +14,7 @@ const ACTIONS = {
   "connection.remove": "Removed the connection",
   "connection.reset": "Reset the connection",
   "harvest.extract": "Extracted from",
+  "harvest.check": "Ran the checks of",
   "harvest.promote": "Promoted tables to the source",
   "harvest.approve": "Approved",
   "export.save": "Saved the export",

@@ -3,9 +3,14 @@
 from fastapi import APIRouter
 
 from provisa_dagster.api.access import HARVEST
-from provisa_dagster.api.routes import harvest_connections, harvest_drafts, harvest_snapshots
+from provisa_dagster.api.routes import (
+    harvest_checks,
+    harvest_connections,
+    harvest_drafts,
+    harvest_snapshots,
+)
 
 router = APIRouter(tags=["Harvest"])
-for _group in (harvest_connections, harvest_snapshots):
+for _group in (harvest_connections, harvest_snapshots, harvest_checks):
     router.include_router(_group.router, prefix=HARVEST)
 router.include_router(harvest_drafts.router)

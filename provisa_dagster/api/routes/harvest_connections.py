@@ -12,6 +12,7 @@ from provisa_dagster.api.routes.catalogs import Version
 from provisa_dagster.api.shapes import Fault, Shape
 from provisa_dagster.catalogs.protocol import Reach
 from provisa_dagster.connectors.registry import CONNECTOR_NAMES, connector_type
+from provisa_dagster.harvest.checks.recording import forget
 from provisa_dagster.harvest.extracting import health_of
 from provisa_dagster.orgs.connection_settings import connection_type
 from provisa_dagster.orgs.editing import with_entry, with_entry_reset, without_entry
@@ -122,7 +123,7 @@ def save_connection(
 def remove_connection(
     caller: Asker, connection: ConnectionId, version: Version = None
 ) -> ConnectionList:
-    """Its snapshots go too, unless a file still has it. What was promoted stays in the model."""
+    """Its snapshots and results go too, unless a file still has it. The model is not changed."""
 
     def remove(layers: Layers) -> Saved:
         _require_version(version, _having(layers, connection), connection)
@@ -185,6 +186,7 @@ def _after(caller: Caller, layers: Layers, removed: str) -> ConnectionList:
     """Or else the next connection of that id would inherit another database's history."""
     if removed not in layers.of(CONNECTIONS).in_file:
         Snapshots(caller.store, caller.name, removed).forget()
+        forget(caller.store, caller.name, removed)
     return _listing(caller, layers)
 
 

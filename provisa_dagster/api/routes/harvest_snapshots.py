@@ -1,6 +1,7 @@
 """Extract from a connection; browse its snapshots, their differences and its inventory."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Annotated, TypeVar
 
 from fastapi import APIRouter, Query
@@ -11,8 +12,9 @@ from provisa_dagster.api.refusals import Refuse, not_found
 from provisa_dagster.api.routes.harvest_connections import ONE, ConnectionId, snapshots_of
 from provisa_dagster.api.shapes import Request, Shape, Warning
 from provisa_dagster.connectors.found import Flow, FoundTable, FoundTest, Relation
+from provisa_dagster.harvest.checks.job import Job
 from provisa_dagster.harvest.drift import Change, tally
-from provisa_dagster.harvest.extracting import compared, connection_named, take_snapshot
+from provisa_dagster.harvest.extracting import compared
 from provisa_dagster.harvest.findings import notices_of
 from provisa_dagster.harvest.inventory import TableHistory
 from provisa_dagster.problems import BadInput
@@ -92,15 +94,8 @@ def extract_now(
     caller: Asker, connection: ConnectionId, asked: ExtractionRequest | None = None
 ) -> Head:
     """Answers when it is saved. If it fails or finds nothing, that is a 400, and saves nothing."""
-    snapshots_of(caller, connection)
-    named = connection_named(caller.loader.load(), connection)
-    try:
-        with caller.testing():
-            taken = take_snapshot(
-                caller.store, caller.name, named, name=asked.name if asked else None
-            )
-    except CatalogError as error:
-        raise Refuse(400, "extraction_failed", str(error)) from None
+    with job_on(caller, connection, "extraction_failed") as job:
+        taken = job.extract(name=asked.name if asked else None)
     record(caller.store, caller.act("harvest.extract", connection, snapshot=taken.head.number))
     return taken.head
 
@@ -199,6 +194,22 @@ def read_inventory(
             )
         )
     return InventoryPage(total=len(names), tables=lines)
+
+
+@contextmanager
+def job_on(caller: Caller, connection: str, failure: str) -> Iterator[Job]:
+    """With the connection's turn, which a request does not wait for."""
+
+    def refuse(_: str) -> None:
+        raise Refuse(409, "busy", "another job is under way on this connection; wait for it to end")
+
+    snapshots_of(caller, connection)
+    job = Job(caller.store, caller.loader, connection)
+    try:
+        with caller.testing(), job.turn(refuse):
+            yield job
+    except CatalogError as error:
+        raise Refuse(400, failure, str(error)) from None
 
 
 def saved_or_404(caller: Caller, connection: str, number: int | None) -> Harvested:

@@ -7,9 +7,11 @@ import { prose, sentence } from "../base/words.js";
 
 const UNCORRECTED = { autocomplete: "off", autocapitalize: "off", spellcheck: "false" };
 
-export function textField(about, value, { numeric = false, ...attributes } = {}) {
+export function textField(about, value, { numeric = false, multiline, ...attributes } = {}) {
   const inputmode = numeric && "decimal";
-  const input = h("input", { type: "text", value, inputmode, ...UNCORRECTED, ...attributes });
+  const input = multiline
+    ? h("textarea", { rows: 4, ...UNCORRECTED, ...attributes }, value)
+    : h("input", { type: "text", value, inputmode, ...UNCORRECTED, ...attributes });
   return labelled(about, input, () => {
     if (input.value === input.defaultValue) return value ?? undefined;
     const text = input.value.trim();

@@ -5,8 +5,8 @@ import { button } from "../base/widgets.js";
 import { labelOf } from "../base/words.js";
 import { choiceField, grouped, secretField, switchField, textField } from "./fields.js";
 
-// A password input would drop the line breaks of a PEM or JSON key.
-const MULTILINE = /(private_key|_json|_pem|certificate)$/;
+// An input would drop the line breaks of a PEM or JSON key, or of a query.
+const MULTILINE = /(private_key|_json|_pem|certificate|^sql)$/;
 
 /** An editor for each of the object's keys. `context` has the schema's `$defs` and the `roles`. */
 export function editorsOf(schema, values, context) {
@@ -63,7 +63,11 @@ function editorOf(key, named, property, value, context) {
   if (schema.type === "array") return listEditor(about, schema, value, context);
   if (schema.type === "object") return mapEditor(about, schema, value, context);
   const numeric = ["number", "integer"].includes(schema.type);
-  return textField(about, value, { numeric, placeholder: schema.default });
+  return textField(about, value, {
+    numeric,
+    multiline: MULTILINE.test(key),
+    placeholder: schema.default,
+  });
 }
 
 /** The schema behind a reference, or behind "this or null". */
@@ -82,9 +86,11 @@ function listEditor(about, schema, values, context) {
   const entry = (value) => editorOf("", { label: "Entry" }, schema.items ?? {}, value, context);
   const { group, rows } = removableRows(about, [values ?? []].flat(), entry);
   const filled = () => rows.filter((row) => row.read() !== undefined);
+  // To leave out a list that was written as empty would bring its default back.
+  const none = values?.length === 0 ? [] : undefined;
   return {
     element: group.element,
-    read: () => unlessEmpty(filled().map((row) => row.read())),
+    read: () => unlessEmpty(filled().map((row) => row.read())) ?? none,
     blame: ([index, ...rest], message) => (filled()[index] ?? group).blame(rest, message),
   };
 }

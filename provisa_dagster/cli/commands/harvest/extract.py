@@ -7,7 +7,7 @@ from typing import Any
 from provisa_dagster.cli.arguments import add_settings_and_org, org_of
 from provisa_dagster.cli.commands.harvest.arguments import add_connection, add_json
 from provisa_dagster.cli.commands.harvest.text import say_changes, sizes
-from provisa_dagster.cli.output import Exit, plural, say, say_json, warn
+from provisa_dagster.cli.output import Exit, complain, plural, say, say_json, warn
 from provisa_dagster.cli.progress import progress_bars
 from provisa_dagster.harvest.findings import as_document, counts_of, extract, notices_of
 
@@ -56,19 +56,21 @@ def _look(arguments: Namespace) -> None:
 
 
 def _save(arguments: Namespace) -> None:
-    from provisa_dagster.harvest.extracting import connection_named, take_snapshot
-    from provisa_dagster.orgs.effective import load_org
+    from provisa_dagster.harvest.checks.job import Job
+    from provisa_dagster.orgs.effective import OrgLoader
     from provisa_dagster.store.store import Store
 
-    effective = load_org(org_of(arguments))
-    connection = connection_named(effective, arguments.connection)
-    with progress_bars("Extracting"), Store.open() as store:
-        taken = take_snapshot(store, effective.org, connection, name=arguments.name)
-    warn(notices_of(taken.extraction, connection.id))
+    loader = OrgLoader(org_of(arguments))
+    loader.load()  # a model that is not there should leave no store behind
+    with Store.open() as store:
+        job = Job(store, loader, arguments.connection)
+        with job.turn(complain), progress_bars("Extracting"):
+            taken = job.extract(name=arguments.name)
+    warn(notices_of(taken.extraction, job.connection))
     if arguments.json:
         saved: dict[str, Any] = {"snapshot": taken.head, "changes": taken.changes}
         say_json(as_document(taken.extraction) | saved)
         return
-    say(f"Saved snapshot {taken.head.number} of {connection.id}: {sizes(taken.head.counts)}.")
+    say(f"Saved snapshot {taken.head.number} of {job.connection}: {sizes(taken.head.counts)}.")
     if taken.head.number > 1:
         say_changes(taken.changes)
