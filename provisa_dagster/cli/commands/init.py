@@ -31,11 +31,10 @@ def run(arguments: Namespace) -> Exit:
             schema.write_bytes(to_json(json_schema()))
     except OSError as error:
         raise BadInput(f"cannot write {path}: {error.strerror}") from None
-    model = shlex.quote(str(path))
+    model = shlex.quote(str(path.parent if arguments.empty else path))
     say(f"Wrote {path}, with {SCHEMA_FILE} for your editor. Next:")
     if arguments.empty:
-        folder = shlex.quote(str(path.parent))
-        say(f"  provisa-dagster harvest promote {folder} --from DATABASE_URL")
+        say(f"  provisa-dagster harvest promote {model} --from DATABASE_URL")
     say(f"  provisa-dagster plan {model}      # what would be published")
     say(f"  provisa-dagster publish {model}   # publish it to a folder beside it")
     return Exit.DONE
