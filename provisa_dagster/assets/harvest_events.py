@@ -5,7 +5,8 @@ column cannot be purged from it.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 
 import dagster as dg
 
@@ -16,6 +17,7 @@ from provisa_dagster.store.checks.profiles import Profile
 from provisa_dagster.store.checks.results import CheckResult
 
 _WORST_FIRST = ("fail", "error", "warn", "pass")
+_MOST_PLOTS = 300
 
 
 def materialization(key: dg.AssetKey, taken: Taken) -> dg.MaterializeResult[None]:
@@ -37,7 +39,7 @@ def family_result(key: dg.AssetKey, checked: Checked) -> dg.AssetCheckResult:
         passed=tally["pass"] == len(ordered),
         severity=_severity(ordered),
         description=f"{tally['pass']:,} of {len(ordered):,} passed." if ordered else "None is set.",
-        metadata={status: tally[status] for status in _WORST_FIRST} | tables,
+        metadata={**{s: tally[s] for s in _WORST_FIRST}, **tables, **_plotted(checked.profiles)},
     )
 
 
@@ -54,12 +56,22 @@ def named_result(key: dg.AssetKey, name: str, result: CheckResult) -> dg.AssetCh
 
 def profile_event(key: dg.AssetKey, profile: Profile) -> dg.AssetMaterialization:
     """A table's profile is an asset with no definition, so tables cost nothing to load."""
-    figures: dict[str, float] = {"rows": profile.rows}
-    for name, counts in profile.columns.items():
-        figures[f"{name}: null %"] = round(profile.null_percent(name), 3)
-        if counts.distinct is not None:
-            figures[f"{name}: distinct"] = counts.distinct
+    figures = {"rows": profile.rows, **dict(_column_figures(profile))}
     return dg.AssetMaterialization(["profile", *key.path[1:], profile.table], metadata=figures)
+
+
+def _plotted(profiles: Sequence[Profile]) -> dict[str, float]:
+    """Dagster plots the numbers of a check, and not those of an asset with no definition."""
+    rows = ((f"{each.table}: rows", each.rows) for each in profiles)
+    columns = ((f"{p.table}.{name}", n) for p in profiles for name, n in _column_figures(p))
+    return dict(islice(chain(rows, columns), _MOST_PLOTS))
+
+
+def _column_figures(profile: Profile) -> Iterator[tuple[str, float]]:
+    for name, counts in profile.columns.items():
+        yield f"{name}: null %", round(profile.null_percent(name), 3)
+        if counts.distinct is not None:
+            yield f"{name}: distinct", counts.distinct
 
 
 def _severity(results: Sequence[CheckResult]) -> dg.AssetCheckSeverity:
