@@ -67,7 +67,7 @@ def list_check_results(
     snapshots_of(caller, connection)
     latest = CheckResults(caller.store, caller.name, connection).latest()
     latest.sort(key=lambda each: _WORST_FIRST.index(each.status))
-    counts = Counter(each.status for each in latest)
+    counts = Counter[str](each.status for each in latest)
     return CheckPage(
         counts={status: counts[status] for status in _WORST_FIRST},
         total=len(latest),

@@ -22,7 +22,7 @@ def edited(text: str, old: dict[str, Any], new: dict[str, Any]) -> str | None:
     editor = _Editor(text)
     if not editor.change(yaml.compose(text, Loader=yaml.CSafeLoader), old, new):
         return None
-    pieces, reached = [], 0
+    pieces, reached = list[str](), 0
     for start, end, replacement in sorted(editor.edits, key=lambda edit: edit[:2]):
         pieces += (text[reached:start], replacement)
         reached = end

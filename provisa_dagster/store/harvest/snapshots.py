@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import ColumnElement, Connection, Row, Table, and_, delete, select
+from sqlalchemy import ColumnElement, Connection, Table, and_, delete, select
 from sqlalchemy.exc import IntegrityError
 
 from provisa_dagster.connectors.found import Extraction, Relation
@@ -119,7 +119,7 @@ class Snapshots:
         return and_(table.c.org == self.org, table.c.connection == self.connection)
 
 
-def _head(row: Row[Any]) -> Head:
+def _head(row: Any) -> Head:
     taken_at = datetime.fromtimestamp(row.taken_at, UTC)
     return Head(row.number, taken_at, row.name, row.run_id, row.counts)
 
