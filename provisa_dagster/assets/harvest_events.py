@@ -28,7 +28,7 @@ def materialization(key: dg.AssetKey, taken: Taken) -> dg.MaterializeResult[None
 
 def family_result(key: dg.AssetKey, checked: Checked) -> dg.AssetCheckResult:
     ordered = sorted(checked.results, key=lambda each: _WORST_FIRST.index(each.status))
-    tally = Counter(each.status for each in ordered)
+    tally = Counter[str](each.status for each in ordered)
     rows = [(each.status, each.table, each.name, each.message) for each in ordered]
     tables = {"results": table_of(("status", "table", "check", "finding"), rows)}
     if untested := [(k.table, ", ".join(k.columns), k.untested or "") for k in checked.untested]:

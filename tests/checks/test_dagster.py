@@ -6,6 +6,7 @@ import pytest
 from provisa_dagster.definitions import defs
 from provisa_dagster.orgs.connection_outline import MOST_NAMED_CHECKS
 from provisa_dagster.orgs.outline import Outline, outline_of, save_outline, stored_outlines
+from provisa_dagster.runs.instance import open_instance
 from provisa_dagster.schedules.harvest import harvest_definitions
 from tests.serving.server import save
 
@@ -42,6 +43,9 @@ def test_results_are_asset_checks_and_counts_are_numbers(served):
     assert made["harvest"].metadata["tables"] == dg.MetadataValue.int(1)
     assert made["profile"].metadata["id: null %"] == dg.MetadataValue.float(0.0)
     assert made["profile"].metadata["id: distinct"] == dg.MetadataValue.int(1)
+    plotted = result.get_asset_check_evaluations()[3].metadata
+    assert plotted["db.public.t: rows"] == dg.MetadataValue.int(2)
+    assert plotted["db.public.t.id: null %"] == dg.MetadataValue.float(0.0)
     assert "987654" not in repr(result.all_events)
 
 
@@ -67,8 +71,10 @@ def test_a_schedule_selects_its_tasks(served):
     repository = defs().get_repository_def()
 
     def selected(name):
-        with dg.instance_for_test() as instance:
-            context = dg.build_schedule_context(instance, repository_def=repository)
+        with (
+            open_instance(served.store) as instance,
+            dg.build_schedule_context(instance, repository_def=repository) as context,
+        ):
             (request,) = repository.get_schedule_def(name).evaluate_tick(context).run_requests
         return request.asset_selection, [each.name[:9] for each in request.asset_check_keys]
 

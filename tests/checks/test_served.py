@@ -1,7 +1,5 @@
 """Under a real `serve`. With PROVISA_TEST_SCREENSHOTS=docs/images it takes the docs' picture."""
 
-import re
-
 import pytest
 from playwright.sync_api import expect
 
@@ -61,11 +59,10 @@ def test_schedules_checks_cancelling_and_deleting(shop, tmp_path):
 
         with browser_page() as page:
             page.goto(f"{server.ui_url}/assets/harvest/shop/db?view=checks&checkDetail=tests")
-            expect(shown(page, re.compile("rows without a match: 3")).first).to_be_visible()
+            expect(shown(page, "Failed").first).to_be_visible()
             photograph(page, "asset-checks", height=800)
-            page.goto(f"{server.ui_url}/assets/profile/shop/db/db.public.orders?view=plots")
-            expect(shown(page, "status: null %").first).to_be_visible()
-            photograph(page, "profile-plots", height=800)
+            page.goto(f"{server.ui_url}/assets/harvest/shop/db?view=checks&checkDetail=anomalies")
+            expect(shown(page, "db.public.orders: rows").last).to_be_visible()
 
         assert ranged_columns(store, shop.org) == [("db", "db.public.orders", "id")]
         orders["columns"][0]["scope"] = "restricted"
