@@ -38,7 +38,7 @@ class DataMapApi(Api):
         """Naming a collection moves an entity there, so only new ones are sent with it."""
         sent = list(map(self._as_sent, entities))
         new = [each for each in sent if self._placement and each["guid"].startswith("-")]
-        rest = [each for each in sent if each not in new]
+        rest = [each for each in sent if not (self._placement and each["guid"].startswith("-"))]
         guids: dict[str, str] = {}
         if new:
             body = {"entities": new}
@@ -65,12 +65,13 @@ class DataMapApi(Api):
 
     def _name(self, ends: list[Body]) -> None:
         """Purview gives a link's end by guid alone, and ours are told by their names."""
-        unknown = sorted({end["guid"] for end in ends if not name_of(end)} - self._names.keys())
+        nameless = [end for end in ends if not name_of(end)]
+        unknown = sorted({end["guid"] for end in nameless if end["guid"] not in self._names})
         for group in chunks(unknown, _GUIDS_PER_CALL):
             params = {"guid": list(group), "minExtInfo": True, "ignoreRelationships": True}
             read = self.call("GET", "/entity/bulk", params=params, expect=dict)
             self._names.update((each["guid"], name_of(each)) for each in read.get("entities") or ())
-        for end in (each for each in ends if not name_of(each)):
+        for end in nameless:
             if end["guid"] not in self._names:
                 raise Unavailable(f"the linked entity {end['guid']} cannot be read")
             end["qualifiedName"] = self._names[end["guid"]]

@@ -1,5 +1,6 @@
 """The Unified Catalog's own record of a table, which is what products and terms link to."""
 
+import threading
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -9,7 +10,7 @@ from provisa_dagster.catalogs.atlas.entities import Entities
 from provisa_dagster.catalogs.protocol import Binding, Bindings, Item, Outcome
 from provisa_dagster.catalogs.purview.api import ASSETS, PRODUCTS, TERMS, UnifiedApi
 from provisa_dagster.catalogs.purview.concept import Concept
-from provisa_dagster.catalogs.purview.ids import DATA_ASSET, LOCKS, Ids
+from provisa_dagster.catalogs.purview.ids import DATA_ASSET, Ids
 from provisa_dagster.transport.failures import Refused, Unavailable
 
 _PER_QUERY = 50
@@ -21,6 +22,7 @@ class DataAssets:
         self._entities = entities
         self._ids = ids
         self._written: dict[str, str] = {}
+        self._removing = threading.Lock()
 
     def ids(self, tables: Sequence[str]) -> dict[str, str]:
         """By the table's qualified name, of those that are ours and have a data asset."""
@@ -66,7 +68,6 @@ class DataAssets:
                     kind=DATA_ASSET,
                     remote_id=found[name],
                     needs=(table.key,),
-                    locks=LOCKS,
                 )
 
     def _registered(self, guids: Iterable[str]) -> dict[str, str]:
@@ -79,6 +80,10 @@ class DataAssets:
         }
 
     def _remove(self, asset: str, *, withheld: bool) -> str:
+        with self._removing:  # it edits the products and terms that hold it, as others may
+            return self._unlink_and_delete(asset, withheld=withheld)
+
+    def _unlink_and_delete(self, asset: str, *, withheld: bool) -> str:
         """A steward's link keeps it, unless the table's name is withheld."""
         path = f"{ASSETS}/{asset}"
         if self._api.read(path) is None:

@@ -7,8 +7,8 @@ from uuid import UUID
 DATA_ASSET = "data_asset"
 PRODUCT = "product"
 TERM = "catalog_term"
-LOCKS = ("unified catalog",)
-"""One writer at a time: removing a data asset edits the products and terms that hold it."""
+LOCKS = ("unified glossary",)
+"""One term at a time, since a relation changes the terms at both its ends."""
 
 _MARK_BYTES = 6  # what comes before a UUID's version
 

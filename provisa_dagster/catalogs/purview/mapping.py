@@ -73,7 +73,6 @@ class Mapping:
             table,
             frozenset([mentions.table(table)]),
             needs=(kinds.key(kinds.TABLE, name),),
-            locks=LOCKS,
         )
 
     def _product(self, product: Product) -> Iterator[Item | Skipped]:
@@ -103,7 +102,7 @@ class Mapping:
         }
         named = frozenset([mentions.product(product.id), *map(mentions.table, product.members)])
         after = tuple(kinds.key(DATA_ASSET, each) for each in members)
-        yield Item(key, PRODUCT, body, product.id, named, after=after, locks=LOCKS)
+        yield Item(key, PRODUCT, body, product.id, named, after=after)
 
     def _term(
         self, term: Term, stated: list[tuple[str, str]], stated_by: list[tuple[str, str]]

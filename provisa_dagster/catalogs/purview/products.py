@@ -10,7 +10,7 @@ from provisa_dagster.catalogs.purview.api import ASSETS, PRODUCTS, TERMS, Unifie
 from provisa_dagster.catalogs.purview.concept import RETIRED, Concept, with_owners
 from provisa_dagster.catalogs.purview.data_assets import DataAssets
 from provisa_dagster.catalogs.purview.directory import Directory, Home
-from provisa_dagster.catalogs.purview.ids import LOCKS, PRODUCT, Ids
+from provisa_dagster.catalogs.purview.ids import PRODUCT, Ids
 from provisa_dagster.catalogs.purview.mapping import OUR_LINK, RELATED
 from provisa_dagster.names import mentions
 from provisa_dagster.transport.failures import Refused
@@ -67,7 +67,7 @@ class Products:
                 links = filter(_is_our_link, live.get("documentation") or ())
                 name = next((each["name"].removeprefix(OUR_LINK) for each in links), live["name"])
                 key, named = kinds.key(PRODUCT, live["id"]), frozenset([mentions.product(name)])
-                yield Binding(key, PRODUCT, name, live["id"], mentions=named, locks=LOCKS)
+                yield Binding(key, PRODUCT, name, live["id"], mentions=named)
 
     def _table(self, qualified_name: str) -> str:
         return ".".join(self.names.segments(qualified_name))

@@ -4,6 +4,8 @@ import json
 import re
 import time
 import uuid
+from bisect import bisect
+from operator import itemgetter
 from urllib.parse import parse_qs
 
 from tests.servers.atlan.graph import Graph, refusal
@@ -36,6 +38,7 @@ class FakeAtlan(FakeServer):
         self.users = {"sales-steward@example.com": "sales-steward", "ana@example.com": "ana"}
         self.tokens = {}
         self.lagging = {}
+        self._searches = {}
         self._arrivals = []
         self._blocked_until = 0
 
@@ -161,11 +164,7 @@ class FakeAtlan(FakeServer):
         dsl = body["dsl"]
         if dsl["size"] > 300 or dsl["from"] + dsl["size"] > 100_000:
             raise refusal("400-00-029", "the result window is too large")
-        hits = [graph.entities[guid] for guid in sorted(graph.entities)]
-        for condition in dsl["query"]["bool"]["filter"]:
-            ((operator, operand),) = condition.items()
-            ((field, value),) = operand.items()
-            hits = [each for each in hits if _MATCHES[operator](graph.indexed(each, field), value)]
+        hits = self._hits(graph, dsl["query"]["bool"]["filter"])
         asked = {"qualifiedName", "name", *body.get("attributes", ())}
         page = [
             {key: each[key] for key in ("guid", "typeName", "status")}
@@ -174,9 +173,26 @@ class FakeAtlan(FakeServer):
         ]
         return {"approximateCount": len(hits)} | ({"entities": page} if page else {})
 
+    def _hits(self, graph, filters):
+        """By guid. A later page is cut from what the first found, so that paging stays linear."""
+        *first, last = filters
+        if "range" in last:
+            found, after = self._searches[repr(first)], last["range"]["__guid"]["gt"]
+            return found[bisect(found, after, key=itemgetter("guid")) :]
+        hits = graph.entities.values()
+        for condition in filters:
+            ((operator, operand),) = condition.items()
+            ((field, value),) = operand.items()
+            if (operator, field) == ("term", "__typeName.keyword"):
+                hits = [each for each in hits if each["typeName"] == value]
+            else:
+                hits = [e for e in hits if _MATCHES[operator](graph.indexed(e, field), value)]
+        self._searches[repr(filters)] = sorted(hits, key=itemgetter("guid"))
+        return self._searches[repr(filters)]
+
     def _guids(self, request):
         guids = parse_qs(request.query_string)["guid"]
-        if unknown := set(guids) - self.state.entities.keys():
+        if unknown := [each for each in guids if each not in self.state.entities]:
             raise refusal("404-00-005", f"Given instance guid {min(unknown)} is invalid/not found")
         return guids
 
@@ -185,5 +201,4 @@ _MATCHES = {
     "term": lambda held, value: held == value,
     "terms": lambda held, values: held in values,
     "prefix": lambda held, value: (held or "").startswith(value),
-    "range": lambda held, bounds: held > bounds["gt"],
 }

@@ -76,10 +76,11 @@ class UnifiedRoutes:
     @route("POST", CATALOG + "/dataAssets/query")
     def query_assets(self, request):
         query = request.json()
+        asked = set(query["sourceAssetIds"])
         found = [
             each
             for each in self._all("dataAssets").values()
-            if each["source"]["assetId"] in query["sourceAssetIds"]
+            if each["source"]["assetId"] in asked
             and (query.get("includingOrphans") or self._links(each["id"]))
         ]
         return self._paged(request, found)
