@@ -1,5 +1,8 @@
 """The routes of Collibra's core API, for `FakeCollibra`."""
 
+import re
+from functools import cached_property
+
 from tests.servers.collibra import lists
 from tests.servers.collibra.lists import public
 from tests.servers.collibra.state import reference, stored_value
@@ -41,8 +44,18 @@ class CoreApi(FakeServer):
 
     @route("GET", API + "/{collection}")
     def listing(self, request, collection):
-        rows = lists.matching(self.state, collection, request)
-        return lists.page(rows, collection, request.query)
+        """A cursor goes on through what its first page found, so that a scan takes linear time."""
+        asked = (collection, re.sub("cursor=[^&]*", "", request.query_string))
+        rows = self._scans[asked] if request.query.get("cursor") else None
+        rows = rows or lists.matching(self.state, collection, request)
+        page = lists.page(rows, collection, request.query)
+        if "nextCursor" in page:
+            self._scans[asked] = rows
+        return page
+
+    @cached_property
+    def _scans(self):
+        return {}
 
     @route("GET", API + "/{collection}/{row_id}")
     def one(self, request, collection, row_id):
