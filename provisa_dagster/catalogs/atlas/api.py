@@ -38,7 +38,7 @@ class Api:
         vendor: str = "Atlas",
     ) -> None:
         self._http = http
-        self._vendor = vendor
+        self.vendor = vendor
         self._prefix = prefix
         self._params = dict(params or {})
 
@@ -67,7 +67,7 @@ class Api:
             answer = read_json(response) if expect else None
             if expect and not isinstance(answer, expect):
                 raise Unavailable(
-                    f"the answer from {path} is not {self._vendor}'s; check `endpoint`"
+                    f"the answer from {path} is not {self.vendor}'s; check `endpoint`"
                 )
             return answer
         try:
@@ -78,7 +78,7 @@ class Api:
             return None
         if code is None and response.status_code == 404:
             raise Unavailable(
-                f"HTTP 404, but not from {self._vendor}; check `endpoint` and any proxy"
+                f"HTTP 404, but not from {self.vendor}; check `endpoint` and any proxy"
             )
         raise self._http.failure(response)
 
@@ -87,7 +87,9 @@ class Api:
         path = f"/types/{category}def/name/{quote(name, safe='')}"
         found: Body | None = self.call("GET", path, expect=dict, tolerate=_NO_SUCH_TYPE)
         if found is not None and "name" not in found:
-            raise Unavailable("the answer is not an Atlas type definition; check `endpoint`")
+            raise Unavailable(
+                f"the answer is not {self.vendor}'s type definition; check `endpoint`"
+            )
         return found
 
     def define_classification(self, definition: Body) -> None:

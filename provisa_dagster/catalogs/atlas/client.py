@@ -17,7 +17,7 @@ from provisa_dagster.snapshot.types import Snapshot
 from provisa_dagster.transport.failures import CatalogError
 
 _NO_MODEL = "Atlas has no type rdbms_table; load the 2000-RDBMS model into it"
-_TYPE_STAYS = "its name stays among Atlas's classification types, which all of its users share"
+_TYPE_STAYS = "its name stays among {vendor}'s classification types, which all of its users share"
 
 
 @dataclass(frozen=True)
@@ -53,8 +53,9 @@ class AtlasClient:
     def retire(self, bindings: Sequence[Binding], *, withheld: bool) -> Iterable[Outcome]:
         match bindings[0].kind:
             case kinds.CLASSIFICATION:
+                stays = _TYPE_STAYS.format(vendor=self.api.vendor)
                 return (
-                    Outcome(each.key, message=_TYPE_STAYS if withheld and each.mentions else "")
+                    Outcome(each.key, message=stays if withheld and each.mentions else "")
                     for each in bindings
                 )
             case kinds.GLOSSARY:
@@ -76,7 +77,9 @@ class AtlasClient:
             return Outcome(item.key)
         held = {each["name"] for each in live.get("attributeDefs") or ()}
         lacking = ", ".join(a["name"] for a in item.body["attributeDefs"] if a["name"] not in held)
-        warning = f"Atlas drops these values until they are added to this type: {lacking}"
+        warning = (
+            f"{self.api.vendor} drops these values until they are added to this type: {lacking}"
+        )
         return Outcome(item.key, message=warning if lacking else "")
 
 

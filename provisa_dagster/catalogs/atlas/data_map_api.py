@@ -18,8 +18,8 @@ _SEARCH_PAGE = 1_000
 
 class DataMapApi(Api):
     def __init__(self, http: Http, collection: str | None) -> None:
-        super().__init__(http, "/datamap/api/atlas/v2", _VERSION)
-        self._discovery = Api(http, "/datamap/api", _VERSION)
+        super().__init__(http, "/datamap/api/atlas/v2", _VERSION, "Purview")
+        self._discovery = Api(http, "/datamap/api", _VERSION, self.vendor)
         self._placement = {"collectionId": collection} if collection else {}
         self._names: dict[str, str] = {}
         self._contacts: dict[str, Body | None] = {}

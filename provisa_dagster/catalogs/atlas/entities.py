@@ -10,7 +10,7 @@ from provisa_dagster.catalogs.protocol import Binding, Body, Item, Outcome, Stat
 from provisa_dagster.transport.failures import Unavailable
 
 _HISTORY = (
-    "it was emptied, renamed and deleted, but Atlas's audit log and any copy that someone "
+    "it was emptied, renamed and deleted, but {vendor}'s audit log and any copy that someone "
     "deleted earlier still show what it was, until those are purged"
 )
 
@@ -61,7 +61,7 @@ class Entities:
         type_name = kinds.ENTITY_TYPES[bindings[0].kind]
         is_table = type_name == kinds.TABLE_TYPE
         found, held = self._read(type_name, bindings)
-        done = _HISTORY if withheld and is_table else ""
+        done = _HISTORY.format(vendor=self._api.vendor) if withheld and is_table else ""
         going: dict[str, Body] = {}
         for binding in bindings:
             live = found.get(kinds.name_in(binding.key))
@@ -100,7 +100,8 @@ class Entities:
         tables = (each for each in contents if each["typeName"] == kinds.TABLE_TYPE)
         if any(map(self._owner.owns, tables)):
             return Outcome(binding.key, Status.BLOCKED, left)
-        return Outcome(binding.key, message=f"the {binding.kind} was left in Atlas, since {left}")
+        message = f"the {binding.kind} was left in {self._api.vendor}, since {left}"
+        return Outcome(binding.key, message=message)
 
     def _upsert(self, pairs: list[tuple[Body, Body | None]]) -> dict[tuple[str, str], str]:
         guids = {_identity(wanted): live["guid"] for wanted, live in pairs if live}

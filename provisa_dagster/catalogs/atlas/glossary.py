@@ -13,7 +13,7 @@ from provisa_dagster.names import mentions
 from provisa_dagster.transport.failures import Unavailable
 
 _STILL_ASSIGNED = (
-    "its definition was removed, but its name stays in Atlas until someone takes off the "
+    "its definition was removed, but its name stays in {vendor} until someone takes off the "
     "assignments that we did not make, and deletes it"
 )
 
@@ -65,7 +65,9 @@ class Glossary:
         if not self._owner.owns(live):
             return Outcome(binding.key, Status.NOT_OURS)
         if live.get("terms") or live.get("categories"):  # Atlas would delete them with it
-            return Outcome(binding.key, message="left in Atlas, since it is not empty")
+            return Outcome(
+                binding.key, message=f"left in {self._api.vendor}, since it is not empty"
+            )
         self._api.delete_glossary(live["guid"])
         return Outcome(binding.key)
 
@@ -79,7 +81,7 @@ class Glossary:
         self._assign(terms.unstated(name), live)
         if not all(map(self._api.is_our_assignment, self._api.assignments(live))):
             self._revise(terms.unstated(name), live)
-            return Outcome(binding.key, message=_STILL_ASSIGNED)
+            return Outcome(binding.key, message=_STILL_ASSIGNED.format(vendor=self._api.vendor))
         self._api.delete_term(live["guid"])
         del listed[name]
         return Outcome(binding.key)
@@ -128,7 +130,7 @@ class Glossary:
             return created
         self._listing = None
         if name not in self._listed().terms:
-            raise Unavailable("Atlas says that the term exists, but does not list it")
+            raise Unavailable(f"{self._api.vendor} says that the term exists, but does not list it")
         return self._listed().terms[name]
 
     def _revised(self, wanted: Body, live: Body) -> Body | None:

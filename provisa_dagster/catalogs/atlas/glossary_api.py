@@ -17,6 +17,7 @@ _ASSIGNMENTS_PER_CALL = 200
 class GlossaryApi:
     def __init__(self, api: Api) -> None:
         self._api = api
+        self.vendor = api.vendor
 
     def glossary(self, name: str) -> Body | None:
         # As an entity, since the list of glossaries loads every term of every one of them.

@@ -16,7 +16,7 @@ from provisa_dagster.snapshot.types import Column, Edge, Signal, Snapshot, Sourc
 from provisa_dagster.standards import facts
 
 _LONGEST_DOCUMENT_BYTES = 32_000  # HBase and Solr cannot index a value of 32 KiB
-_TOO_LONG = "Atlas holds at most 32 KB in `userDescription`, so that leaves out its "
+_TOO_LONG = "the catalog holds at most 32 KB in `userDescription`, so that leaves out its "
 
 
 def items(snapshot: Snapshot, names: Names) -> Iterator[Item | Skipped]:

@@ -125,3 +125,15 @@ def test_a_term_is_retired_although_its_table_goes_at_that_moment(purview, monke
     purview.publish()
     assert not stores.active
     assert purview.view.terms() == []
+
+
+def test_what_a_retirement_leaves_behind_is_said_to_be_in_purview(purview):
+    purview.publish()
+    path = f"/glossary/terms/{classic(purview, 'city')['guid']}/assignedEntities"
+    purview.view.call("POST", path, json=[{"guid": purview.table(ORDERS).id}])
+    purview.model["glossary_terms"].clear()
+    purview.model.hide(STORES)
+    warnings = warnings_of(purview.publish())
+    assert "Purview's audit log" in told(warnings, STORES)
+    assert "its name stays in Purview" in told(warnings, "city")
+    assert [each.message for each in warnings if "Atlas" in each.message] == []
