@@ -101,6 +101,22 @@ def test_snapshot_prints_json_and_warns_when_it_is_empty(cli, shop):
     assert "Did you mean 'analyst'" in cli("snapshot", "shop.json", "--role", "analist").err
 
 
+def test_snapshot_links_products_under_public_url_whatever_the_catalogs_say(cli, shop):
+    shop["catalogs"][0]["provider"] = "not_installed"
+    shop["metadata_export"]["public_url"] = "https://data.example.com/"
+    shop.save()
+    snapshot = ("snapshot", "shop.json", "--role", ROLE)
+    assert "https://data.example.com/data-products?product=" in cli(*snapshot).out
+
+    Path("other.yaml").write_text("metadata_export: {public_url: 'https://other.example.com'}")
+    assert "https://other.example.com/data-" in cli(*snapshot, "--settings", "other.yaml").out
+
+    Path("other.yaml").write_text("metadata_export: {public_url: nowhere}")
+    status, out, err = cli(*snapshot, "--settings", "other.yaml")
+    assert (status, len(json.loads(out)["tables"])) == (0, 4)
+    assert "metadata_export.public_url: must be a URL" in err
+
+
 def test_explain_says_which_rule_decides(cli, shop):
     out = cli("explain", "shop.json", "customers.canary_salary", "--catalog", "files").out
     assert f"{CUSTOMERS}.canary_salary is withheld from files" in out

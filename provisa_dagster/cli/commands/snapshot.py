@@ -5,6 +5,8 @@ from provisa_dagster.cli.arguments import add_model, org_of
 from provisa_dagster.cli.output import Exit, complain, write
 from provisa_dagster.cli.progress import progress_bars
 from provisa_dagster.orgs.model import load_model
+from provisa_dagster.orgs.public_url import with_public_url
+from provisa_dagster.problems import BadInput
 from provisa_dagster.snapshot.build import build_snapshot
 from provisa_dagster.snapshot.document import snapshot_json
 
@@ -22,8 +24,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> Exit:
+    org = org_of(arguments)
     with progress_bars("Reading the model"):
-        model = load_model(org_of(arguments))
+        model = load_model(org)
+        try:
+            model = with_public_url(org, model)
+        except BadInput as error:
+            complain(f"warning: products' links ignore `public_url`: {error}")
         today = datetime.now(UTC).date()
         scoped = build_snapshot(model, arguments.role, arguments.domains or ("*",), today=today)
     write(snapshot_json(scoped.snapshot, scoped.warnings))
