@@ -21,7 +21,7 @@ from provisa_dagster.catalogs.protocol import Binding, Provider
 from provisa_dagster.catalogs.settings import CatalogSettings, Destination, TargetSettings
 from provisa_dagster.store.quality.schema import receipts
 from provisa_dagster.store.schema import bindings, targets
-from provisa_dagster.store.store import Store, insert_into
+from provisa_dagster.store.store import Store, upsert
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,15 +89,8 @@ class Ledger:
 
     def record(self, recorded: Sequence[Binding]) -> None:
         rows = [{"org": self._org, "catalog": self._catalog, **_row(each)} for each in recorded]
-
-        def upsert(connection: Connection) -> None:
-            insert = insert_into(connection, bindings)
-            values = {c.name: insert.excluded[c.name] for c in bindings.c if not c.primary_key}
-            keys = list(bindings.primary_key)
-            connection.execute(insert.on_conflict_do_update(index_elements=keys, set_=values), rows)
-
         if rows:
-            self._store.run(upsert)
+            self._store.run(lambda connection: upsert(connection, bindings, rows))
 
     def forget(self, keys: Collection[str]) -> None:
         statement = delete(bindings).where(self._own(bindings), bindings.c.key == bindparam("gone"))

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import delete, select
 
 from provisa_dagster.store.schema import outlines
-from provisa_dagster.store.store import Store, insert_into
+from provisa_dagster.store.store import Store, upsert
 
 
 def read_outlines(store: Store, org: str | None = None) -> list[dict[str, Any]]:
@@ -15,12 +15,8 @@ def read_outlines(store: Store, org: str | None = None) -> list[dict[str, Any]]:
 
 
 def write_outline(store: Store, org: str, revision: str | None, **document: Any) -> None:
-    def upsert(connection: Connection) -> None:
-        values = {"revision": revision, "document": document}
-        insert = insert_into(connection, outlines).values(org=org, **values)
-        connection.execute(insert.on_conflict_do_update(index_elements=["org"], set_=values))
-
-    store.run(upsert)
+    row = {"org": org, "revision": revision, "document": document}
+    store.run(lambda connection: upsert(connection, outlines, [row]))
 
 
 def delete_outline(store: Store, org: str) -> None:

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, delete, select
 
 from provisa_dagster.store.leases import lease_seconds
 from provisa_dagster.store.schema import progress, pulses
-from provisa_dagster.store.store import Store, StoreUnavailable, insert_into, now
+from provisa_dagster.store.store import Store, StoreUnavailable, now, upsert
 
 _WRITE_EVERY_SECONDS = 0.5
 
@@ -26,17 +26,9 @@ class ProgressNotes:
         if doing == step and time.monotonic() - noted_at < _WRITE_EVERY_SECONDS:
             return
         self._last[catalog] = (doing, time.monotonic())
-        values = {"doing": doing, "done": done, "total": total}
-
-        def upsert(connection: Connection) -> None:
-            insert = insert_into(connection, progress).values(
-                catalog=catalog, **self._run, **values
-            )
-            keys = list(progress.primary_key)
-            connection.execute(insert.on_conflict_do_update(index_elements=keys, set_=values))
-
+        row = {**self._run, "catalog": catalog, "doing": doing, "done": done, "total": total}
         with suppress(StoreUnavailable):
-            self._store.run(upsert)
+            self._store.run(lambda connection: upsert(connection, progress, [row]))
 
     def end(self) -> None:
         """Forget this run's notes, and any that a killed run left."""

@@ -8,19 +8,17 @@ from sqlalchemy import Connection, delete, select
 
 from provisa_dagster.store.leases import lease_seconds
 from provisa_dagster.store.schema import pulses
-from provisa_dagster.store.store import Store, StoreUnavailable, insert_into, now
+from provisa_dagster.store.store import Store, StoreUnavailable, now, upsert
 
 DAEMON = "daemon"
 _BEATS_PER_LEASE = 6
 
 
 def beat(store: Store, name: str) -> None:
-    def upsert(connection: Connection) -> None:
-        values = {"at": now(connection)}
-        insert = insert_into(connection, pulses).values(name=name, **values)
-        connection.execute(insert.on_conflict_do_update(index_elements=["name"], set_=values))
+    def write(connection: Connection) -> None:
+        upsert(connection, pulses, [{"name": name, "at": now(connection)}])
 
-    store.run(upsert)
+    store.run(write)
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Self, TypeVar
 
 from pydantic_core import from_json, to_json
@@ -96,6 +96,15 @@ def now(connection: Connection) -> float:
 def insert_into(connection: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
     """An insert that can say what to do on a conflict."""
     return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
+
+
+def upsert(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
+    """Each row replaces, whole, any that has its primary key."""
+    if rows:
+        insert = insert_into(connection, table)
+        values = {c.name: insert.excluded[c.name] for c in table.c if not c.primary_key}
+        keys = list(table.primary_key)
+        connection.execute(insert.on_conflict_do_update(index_elements=keys, set_=values), rows)
 
 
 def _default_sqlite() -> URL:

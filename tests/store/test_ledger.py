@@ -4,6 +4,7 @@ import pytest
 
 from provisa_dagster.catalogs.protocol import Binding
 from provisa_dagster.store.ledger import Ledger, Site, SiteTaken
+from provisa_dagster.store.sharing import live_shares
 
 SITE = Site("openlineage", "http://catalog.test", "acme")
 ORDERS = Binding(
@@ -65,3 +66,14 @@ def test_a_site_belongs_to_one_org_until_it_is_released(store):
         claimed(store, org="other")
     first.release()
     assert claimed(store, org="other").bindings() == {}
+
+
+@pytest.mark.filterwarnings("error::DeprecationWarning")
+def test_a_share_is_live_while_it_holds_something_of_ours(store):
+    claimed(store, catalog="plain", site=replace(SITE, address="/else")).record([ORDERS])
+    sharing = claimed(store)
+    sharing.remember_unshared({})
+    sharing.record([ORDERS])
+    assert live_shares(store, "acme") == {"main": SITE.address}
+    sharing.forget([ORDERS.key])
+    assert live_shares(store, "acme") == {}

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, and_, bindparam, delete, func, or_, select
 
 from provisa_dagster.store.quality.results import RESULT_COLUMNS, StoredResult
 from provisa_dagster.store.quality.schema import receipts, results
-from provisa_dagster.store.store import Store, insert_into
+from provisa_dagster.store.store import Store, upsert
 
 
 class State(StrEnum):
@@ -79,12 +79,7 @@ class Receipts:
             if owed:
                 one = receipts.c.result == bindparam("owed")
                 connection.execute(delete(receipts).where(self._own, one), owed)
-            if rows:
-                insert = insert_into(connection, receipts)
-                values = {c.name: insert.excluded[c.name] for c in receipts.c if not c.primary_key}
-                keys = list(receipts.primary_key)
-                upsert = insert.on_conflict_do_update(index_elements=keys, set_=values)
-                connection.execute(upsert, rows)
+            upsert(connection, receipts, rows)
 
         if notes:
             self._store.run(write)
