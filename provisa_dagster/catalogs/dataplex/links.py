@@ -8,7 +8,7 @@ from provisa_dagster.catalogs.dataplex import names
 from provisa_dagster.catalogs.dataplex.api import Api
 from provisa_dagster.catalogs.dataplex.glossary_items import DEFINITION
 from provisa_dagster.catalogs.dataplex.objects import Objects
-from provisa_dagster.catalogs.dataplex.once import Once, Value
+from provisa_dagster.catalogs.once import Once, Value
 from provisa_dagster.catalogs.polling import StillRunning, follow
 from provisa_dagster.catalogs.protocol import Binding, Body, Item, Outcome
 from provisa_dagster.transport.failures import Refused, Unavailable

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from provisa_dagster.catalogs.dataplex import names
 from provisa_dagster.catalogs.dataplex.api import Api
 from provisa_dagster.catalogs.dataplex.marks import Marks, merged
-from provisa_dagster.catalogs.dataplex.once import Once
+from provisa_dagster.catalogs.once import Once
 from provisa_dagster.catalogs.protocol import Body
 from provisa_dagster.transport.failures import Refused
 

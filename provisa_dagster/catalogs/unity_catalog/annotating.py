@@ -1,11 +1,10 @@
 """Makes live comments and tags equal to an item's notes, and leaves other people's alone."""
 
-import threading
 from collections.abc import Callable
-from typing import Generic, TypeVar
 
 from databricks.sdk.service.catalog import TableInfo
 
+from provisa_dagster.catalogs.once import Once
 from provisa_dagster.catalogs.protocol import Body
 from provisa_dagster.catalogs.unity_catalog.notes import OUR_TAGS, Comments, Tags, comments_in
 from provisa_dagster.catalogs.unity_catalog.sql import Securable
@@ -13,28 +12,11 @@ from provisa_dagster.catalogs.unity_catalog.workspace import Workspace
 from provisa_dagster.catalogs.warehouse.comments import Lock, merged
 from provisa_dagster.transport.failures import Refused
 
-_Read = TypeVar("_Read")
-
-
-class OncePerSchema(Generic[_Read]):
-    """Reads a schema when one publish first asks about it. A failed read is not remembered."""
-
-    def __init__(self, read: Callable[[str], _Read]) -> None:
-        self._read = read
-        self._known: dict[str, _Read] = {}
-        self._locks: dict[str, threading.Lock] = {}
-
-    def __getitem__(self, schema: str) -> _Read:
-        with self._locks.setdefault(schema, threading.Lock()):
-            if schema not in self._known:
-                self._known[schema] = self._read(schema)
-            return self._known[schema]
-
 
 class Annotator:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._tags = OncePerSchema(self._read_tags)
+        self._tags = Once(self._read_tags)
 
     def tags_on(self, target: Securable, body: Body | None, *, afresh: bool = False) -> Tags:
         schema = target.parts[1]
@@ -42,7 +24,7 @@ class Annotator:
             rows = self._workspace.select("tag_name, tag_value", "schema_tags", schema_name=schema)
             return {(None, key): value or "" for key, value in rows}
         name = target.parts[2]
-        tables = self._read_tags(schema, table_name=name) if afresh else self._tags[schema]
+        tables = self._read_tags(schema, table_name=name) if afresh else self._tags(schema)
         spell = _spelling(body)
         return {(spell(column), key): text for (column, key), text in tables.get(name, {}).items()}
 

@@ -4,9 +4,9 @@ from contextlib import suppress
 
 from databricks.sdk.service.sharing import ShareInfo
 
+from provisa_dagster.catalogs.once import Once
 from provisa_dagster.catalogs.protocol import Binding, Item, Outcome, Status
 from provisa_dagster.catalogs.unity_catalog import sql
-from provisa_dagster.catalogs.unity_catalog.annotating import OncePerSchema
 from provisa_dagster.catalogs.unity_catalog.home import Home, Mark, mark_in, named_by, share_of
 from provisa_dagster.catalogs.unity_catalog.schemas import never_taken_over
 from provisa_dagster.catalogs.unity_catalog.workspace import Workspace
@@ -50,20 +50,20 @@ class SharedViews:
     def __init__(self, workspace: Workspace, home: Home) -> None:
         self._workspace = workspace
         self._home = home
-        self._objects = OncePerSchema(lambda name: objects_in(workspace.share(share_of(name))))
+        self._objects = Once(lambda name: objects_in(workspace.share(share_of(name))))
 
     def write(self, item: Item, last: Binding) -> Outcome:
         schema, name = named_by(item.key)
         view = self._home.view(schema, name)
-        if view.dotted not in self._objects[schema]:
+        if view.dotted not in self._objects(schema):
             self._workspace.run(sql.alter_share(share_of(schema), "ADD", view))
-            self._objects[schema].add(view.dotted)
+            self._objects(schema).add(view.dotted)
         return Outcome(item.key)
 
     def retire(self, binding: Binding, *, withheld: bool) -> Outcome:
         schema, name = named_by(binding.key)
         view = self._home.view(schema, name)
-        if view.dotted in self._objects[schema]:
+        if view.dotted in self._objects(schema):
             live = self._workspace.table(view)
             if live and not self._home.owns(mark_in(live.properties)):
                 return Outcome(binding.key, Status.NOT_OURS)
@@ -73,7 +73,7 @@ class SharedViews:
     def try_to_remove(self, view: sql.Securable) -> None:
         """For a view of ours that is about to go. If this fails, dropping it will say so."""
         with suppress(Refused, Unavailable):
-            if view.dotted not in self._objects[view.parts[1]]:
+            if view.dotted not in self._objects(view.parts[1]):
                 return
         with suppress(Refused, Unavailable):
             self._remove(view)
@@ -81,7 +81,7 @@ class SharedViews:
     def _remove(self, view: sql.Securable) -> None:
         schema = view.parts[1]
         self._workspace.run(sql.alter_share(share_of(schema), "REMOVE", view))
-        self._objects[schema].discard(view.dotted)
+        self._objects(schema).discard(view.dotted)
 
 
 def mark_of(share: ShareInfo) -> Mark:

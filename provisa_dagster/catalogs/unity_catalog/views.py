@@ -5,12 +5,12 @@ from contextlib import suppress
 
 from databricks.sdk.service.catalog import TableInfo, TableType
 
+from provisa_dagster.catalogs.once import Once
 from provisa_dagster.catalogs.protocol import Binding, Body, Item, Outcome, Status
 from provisa_dagster.catalogs.readback import Readout, Unread
 from provisa_dagster.catalogs.unity_catalog import sql
 from provisa_dagster.catalogs.unity_catalog.annotating import (
     Annotator,
-    OncePerSchema,
     comments_on,
     with_stewards_words,
 )
@@ -35,7 +35,7 @@ class Views:
         self._home = home
         self._annotator = annotator
         self._shared = shared
-        self._names_by_table = OncePerSchema(self._read_names)
+        self._names_by_table = Once(self._read_names)
         self._passing_on_a_name = threading.Lock()
 
     def write(self, item: Item, last: Binding) -> Outcome:
@@ -130,7 +130,7 @@ class Views:
     def _rename_to(self, view: sql.Securable, table: str) -> TableInfo | None:
         """The view that we made for this table under an earlier name, if there is one."""
         schema = view.parts[1]
-        if (name := self._names_by_table[schema].get(table)) is None:
+        if (name := self._names_by_table(schema).get(table)) is None:
             return None
         earlier = self._home.view(schema, name)
         with self._passing_on_a_name:
