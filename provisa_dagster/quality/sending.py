@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 
+from provisa_dagster.catalogs.chunks import chunks
 from provisa_dagster.catalogs.protocol import Bindings
 from provisa_dagster.catalogs.results import Fate, Receipt, Result, ResultTaker
 from provisa_dagster.snapshot.types import Snapshot
@@ -41,10 +42,9 @@ class Sender:
 
     def _lane(self, results: list[Result]) -> None:
         stalled: set[str] = set()
-        for start in range(0, len(results), _AT_ONCE):
+        for chunk in chunks(results, _AT_ONCE):
             # A later result must not overtake one that is still owed.
-            some = results[start : start + _AT_ONCE]
-            some = [each for each in some if each.assertion.check_id not in stalled]
+            some = [each for each in chunk if each.assertion.check_id not in stalled]
             receipts: list[Receipt] = []
             try:
                 for receipt in self._receipts(some):

@@ -8,6 +8,7 @@ from math import ceil
 from typing import cast
 
 from provisa_dagster.catalogs.abilities import ReadsBack
+from provisa_dagster.catalogs.chunks import chunks
 from provisa_dagster.catalogs.protocol import Bindings, Health
 from provisa_dagster.catalogs.readback import Described, Reader, Readout, Unread
 from provisa_dagster.orgs.effective import Effective
@@ -62,7 +63,7 @@ class _Reading:
 
     def of(self, tables: Sequence[str], connections: int) -> Answers:
         size = min(ceil(len(tables) / connections), _MOST_TABLES_A_CALL) or 1
-        shares = [tables[start : start + size] for start in range(0, len(tables), size)]
+        shares = chunks(tables, size)
         with ThreadPoolExecutor(connections, "read") as pool:
             futures = [pool.submit(copy_context().run, self._share, each) for each in shares]
             return {name: answer for each in futures for name, answer in each.result().items()}

@@ -9,7 +9,8 @@ from httpx import Response
 
 from provisa_dagster.catalogs.atlan.marks import MEMO
 from provisa_dagster.catalogs.atlan.settings import AtlanSettings
-from provisa_dagster.catalogs.atlas.api import NO_SUCH_GUID, Api, chunks
+from provisa_dagster.catalogs.atlas.api import NO_SUCH_GUID, Api
+from provisa_dagster.catalogs.chunks import chunks
 from provisa_dagster.catalogs.protocol import Body
 from provisa_dagster.transport import retry
 from provisa_dagster.transport.failures import Refused, Unauthorized, Unavailable

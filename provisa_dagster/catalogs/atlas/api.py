@@ -2,10 +2,11 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import count
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import quote
 
 from provisa_dagster.catalogs.atlas.merge import is_live, name_of
+from provisa_dagster.catalogs.chunks import chunks
 from provisa_dagster.catalogs.protocol import Body
 from provisa_dagster.transport.failures import Unavailable
 from provisa_dagster.transport.http import Http, read_json
@@ -19,12 +20,6 @@ _NOT_CLASSIFIED = ("400-00-06D", "404-00-003")
 _QUERY_BYTES = 6_000  # Atlas takes 16 KB of request line and headers, and many proxies 8 KB
 _GUIDS_PER_CALL = 100
 _SEARCH_PAGE = 1_000
-
-_T = TypeVar("_T")
-
-
-def chunks(things: Sequence[_T], size: int) -> Iterator[Sequence[_T]]:
-    return (things[start : start + size] for start in range(0, len(things), size))
 
 
 class Api:

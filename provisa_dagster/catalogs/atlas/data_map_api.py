@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from provisa_dagster.catalogs.atlas import kinds
-from provisa_dagster.catalogs.atlas.api import Api, chunks
+from provisa_dagster.catalogs.atlas.api import Api
 from provisa_dagster.catalogs.atlas.descriptions import RICH_TEXT
 from provisa_dagster.catalogs.atlas.merge import linked, name_of
+from provisa_dagster.catalogs.chunks import chunks
 from provisa_dagster.catalogs.protocol import Body
 from provisa_dagster.transport.failures import Unavailable
 from provisa_dagster.transport.http import Http

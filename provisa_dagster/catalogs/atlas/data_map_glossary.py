@@ -9,10 +9,10 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 from urllib.parse import parse_qsl, urlencode
 
-from provisa_dagster.catalogs.atlas.api import chunks
 from provisa_dagster.catalogs.atlas.glossary_api import GlossaryApi
 from provisa_dagster.catalogs.atlas.merge import is_live
 from provisa_dagster.catalogs.atlas.ownership import ENTRY_SOURCE
+from provisa_dagster.catalogs.chunks import chunks
 from provisa_dagster.catalogs.protocol import Body
 from provisa_dagster.transport.failures import Refused
 

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from provisa_dagster.catalogs.atlas import classifications, kinds, merge
-from provisa_dagster.catalogs.atlas.api import Api, chunks
+from provisa_dagster.catalogs.atlas.api import Api
 from provisa_dagster.catalogs.atlas.merge import linked, name_of
 from provisa_dagster.catalogs.atlas.ownership import Owner
+from provisa_dagster.catalogs.chunks import chunks
 from provisa_dagster.catalogs.protocol import Binding, Body, Item, Outcome, Status
 from provisa_dagster.transport.failures import Unavailable
 

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from itertools import count
 
-from provisa_dagster.catalogs.atlas.api import NO_SUCH_GUID, Api, chunks
+from provisa_dagster.catalogs.atlas.api import NO_SUCH_GUID, Api
 from provisa_dagster.catalogs.atlas.merge import is_live
 from provisa_dagster.catalogs.atlas.ownership import ENTRY_SOURCE
+from provisa_dagster.catalogs.chunks import chunks
 from provisa_dagster.catalogs.protocol import Body
 
 _GLOSSARY_EXISTS = "409-00-007"

@@ -7,6 +7,7 @@ from contextvars import copy_context
 from functools import partial
 from typing import Any, TypeVar
 
+from provisa_dagster.catalogs.chunks import chunks
 from provisa_dagster.catalogs.collibra.settings import API_PATH, CollibraSettings
 from provisa_dagster.catalogs.collibra.vocabulary import Row
 from provisa_dagster.transport.failures import Refused, Unauthorized, Unavailable
@@ -84,8 +85,7 @@ class Api:
     def remove(self, path: str, ids: Sequence[str]) -> None:
         """One that is already gone fails a whole bulk request, so those are then sent singly."""
         remove_one = partial(self.http.request, "DELETE", accept=(404,))
-        for start in range(0, len(ids), _REMOVED_AT_ONCE):
-            some = list(ids[start : start + _REMOVED_AT_ONCE])
+        for some in chunks(list(ids), _REMOVED_AT_ONCE):
             if remove_one(f"{path}/bulk", json=some).status_code == 404:
                 self.each(remove_one, [f"{path}/{one}" for one in some])
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from provisa_dagster.catalogs.chunks import chunks
 from provisa_dagster.catalogs.datahub.proposals import Live
 from provisa_dagster.catalogs.protocol import Body
 from provisa_dagster.transport.failures import Refused, Unavailable
@@ -47,12 +48,12 @@ class Api:
         """From the primary store, never the search index. Every URN is in the answer."""
         found = {urn: Live(urn) for urn in urns}
         asked = [{"urn": urn, **{aspect: {} for aspect in aspects}} for urn in found]
-        for start in range(0, len(asked), _URNS_PER_READ):
+        for some in chunks(asked, _URNS_PER_READ):
             rows = self._http.json(
                 "POST",
                 f"/openapi/v3/entity/{entity}/batchGet",
                 params={"systemMetadata": "true"},
-                json=asked[start : start + _URNS_PER_READ],
+                json=some,
             )
             if not isinstance(rows, list):
                 raise Unavailable("DataHub's answer to a read is not a list of entities")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from provisa_dagster.catalogs.chunks import chunks
 from provisa_dagster.catalogs.datahub import assertions, urns
 from provisa_dagster.catalogs.datahub.api import PROPOSALS_PER_REQUEST, Api
 from provisa_dagster.catalogs.datahub.ingested import Finder
@@ -24,8 +25,8 @@ class Delivery:
     def push_results(
         self, snapshot: Snapshot, results: Sequence[Result], bound: Bindings
     ) -> Iterator[Receipt]:
-        for start in range(0, len(results), PROPOSALS_PER_REQUEST):
-            yield from self._push(snapshot, results[start : start + PROPOSALS_PER_REQUEST], bound)
+        for some in chunks(results, PROPOSALS_PER_REQUEST):
+            yield from self._push(snapshot, some, bound)
 
     def _push(
         self, snapshot: Snapshot, results: Sequence[Result], bound: Bindings

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from provisa_dagster.catalogs.chunks import chunks
 from provisa_dagster.catalogs.datahub import urns
 from provisa_dagster.catalogs.datahub.api import Api
 from provisa_dagster.catalogs.datahub.ingested import Finder, column_path
@@ -48,8 +49,7 @@ class Reading:
     def read_back(
         self, snapshot: Snapshot, tables: Sequence[str], bound: Bindings
     ) -> Iterator[Readout | Unread]:
-        for start in range(0, len(tables), _TABLES_PER_ROUND):
-            names = tables[start : start + _TABLES_PER_ROUND]
+        for names in chunks(tables, _TABLES_PER_ROUND):
             places = self._finder.tables(snapshot, names, self._names, bound)
             found = []
             for name, place in places.items():

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from provisa_dagster.catalogs.atlas import kinds
-from provisa_dagster.catalogs.atlas.api import chunks
 from provisa_dagster.catalogs.atlas.entities import Entities
+from provisa_dagster.catalogs.chunks import chunks
 from provisa_dagster.catalogs.protocol import Binding, Bindings, Item, Outcome
 from provisa_dagster.catalogs.purview.api import ASSETS, PRODUCTS, TERMS, UnifiedApi
 from provisa_dagster.catalogs.purview.concept import Concept
