@@ -9,6 +9,7 @@ from provisa_dagster.catalogs.analytics_hub.home import Home
 from provisa_dagster.catalogs.analytics_hub.listing_text import listing_fields
 from provisa_dagster.catalogs.analytics_hub.names import Dataset, TableName, key_of
 from provisa_dagster.catalogs.analytics_hub.notes import Notes
+from provisa_dagster.catalogs.google.bigquery_names import is_column_name, is_table_name
 from provisa_dagster.catalogs.protocol import Body, Item, Skipped
 from provisa_dagster.catalogs.warehouse.descriptions import signals_by_column
 from provisa_dagster.catalogs.warehouse.shares import Member, Share, shares_of
@@ -40,10 +41,10 @@ def _nameable(member: Member, home: Home) -> Iterator[Member | Skipped]:
         yield Skipped(table, f"not shared: {why}", mendable=True)
         return
     for column in member.columns:
-        if not names.is_column_name(column.name):
+        if not is_column_name(column.name):
             why = "left out of the share: BigQuery allows no column of this name; rename it"
             yield Skipped(f"{table}.{column.name}", why, mendable=True)
-    if columns := tuple(each for each in member.columns if names.is_column_name(each.name)):
+    if columns := tuple(each for each in member.columns if is_column_name(each.name)):
         yield replace(member, columns=columns)
 
 
@@ -54,7 +55,7 @@ def _of_product(snapshot: Snapshot, home: Home, share: Share) -> Iterator[Item |
     views = []
     for member in share.members:
         name = member.table.table
-        if namesakes[name] > 1 or not names.is_table_name(name):
+        if namesakes[name] > 1 or not is_table_name(name):
             name = names.told_apart(names.identifier(name), member.table.name)
             why = "its table's name is another member's too, or not legal in BigQuery"
             yield Skipped(member.table.name, f"its view is named {name}, since {why}")

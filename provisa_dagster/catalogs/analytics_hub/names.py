@@ -2,17 +2,14 @@
 
 import hashlib
 import re
-import unicodedata
 from typing import NamedTuple
 from urllib.parse import quote
 
+from provisa_dagster.catalogs.google.bigquery_names import is_table_name
 from provisa_dagster.catalogs.protocol import Body
 
 _LONGEST_ID = 100
 _DIGEST = 8
-# Letters, marks, numbers, connectors, dashes and spaces.
-_IN_NAMES = ("L", "M", "N", "Pc", "Pd", "Zs")
-_ALSO_IN_COLUMNS = "&%=+:'<>#|"
 
 
 class Dataset(NamedTuple):
@@ -63,18 +60,6 @@ def why_illegal(table: TableName) -> str | None:
     if not is_table_name(table.id):
         return f"BigQuery allows no table named {table.id!r}; rename the table"
     return None
-
-
-def is_table_name(name: str) -> bool:
-    return len(name.encode()) <= 1024 and all(map(_is_in_names, name))
-
-
-def is_column_name(name: str) -> bool:
-    return len(name) <= 300 and all(_is_in_names(c) or c in _ALSO_IN_COLUMNS for c in name)
-
-
-def _is_in_names(character: str) -> bool:
-    return unicodedata.category(character).startswith(_IN_NAMES)
 
 
 def identifier(text: str) -> str:

@@ -1,16 +1,14 @@
 """Which BigQuery object each table is. Pure."""
 
-import unicodedata
 from dataclasses import dataclass
 
 from provisa_dagster.catalogs.dataplex import names
+from provisa_dagster.catalogs.google.bigquery_names import is_table_name
 from provisa_dagster.catalogs.protocol import Body, Skipped
 from provisa_dagster.snapshot.types import Table
 from provisa_dagster.transport.failures import Refused
 
 _STORED = ("bigquery", "replica")
-# Letters, marks, numbers, connectors, dashes and spaces.
-_IN_TABLE_NAMES = ("L", "M", "N", "Pc", "Pd", "Zs")
 
 
 @dataclass(frozen=True)
@@ -24,7 +22,7 @@ class Objects:
         if address is None or address.platform != "bigquery" or address.storage not in _STORED:
             why = "only a table of a BigQuery source or a replica on the BigQuery engine has one"
             return Skipped(table.name, f"left out, since it has no BigQuery object: {why}")
-        if not all(unicodedata.category(each).startswith(_IN_TABLE_NAMES) for each in address.name):
+        if not is_table_name(address.name):
             return Skipped(table.name, f"left out: BigQuery allows no table named {address.name}")
         if address.database is None and not self.engine_is_bigquery:
             remedy = f"set `database` on the source {table.source} to its Google Cloud project"
