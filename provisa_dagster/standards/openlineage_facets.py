@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from provisa_dagster.names.lengths import cut
 from provisa_dagster.snapshot.types import (
     Column,
     Edge,
@@ -201,7 +202,7 @@ def _derivation(edges: list[Edge], naming: Naming) -> Json:
         ],
         # Deprecated, but the only form that Marquez's column graph reads.
         "transformationType": _subtype(functions),
-        "transformationDescription": _abridged(", ".join(functions)),
+        "transformationDescription": cut(", ".join(functions), _LONGEST_DEPRECATED_TEXT),
     }
 
 
@@ -210,11 +211,6 @@ def _subtype(functions: Iterable[str]) -> str:
     if not names:
         return "IDENTITY"
     return "AGGREGATION" if names & _AGGREGATES else "TRANSFORMATION"
-
-
-def _abridged(text: str) -> str:
-    too_long = len(text) > _LONGEST_DEPRECATED_TEXT
-    return f"{text[: _LONGEST_DEPRECATED_TEXT - 1]}…" if too_long else text
 
 
 def _table(snapshot: Snapshot, table: Table) -> Json:

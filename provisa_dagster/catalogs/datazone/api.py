@@ -9,10 +9,10 @@ from typing import Any
 import httpx
 from botocore import exceptions as aws  # type: ignore[import-untyped]
 
-from provisa_dagster.catalogs.datazone import text
 from provisa_dagster.catalogs.datazone.session import client_for, keys_of
 from provisa_dagster.catalogs.datazone.settings import DataZoneSettings
 from provisa_dagster.catalogs.protocol import Body
+from provisa_dagster.names.lengths import cut
 from provisa_dagster.transport import retry
 from provisa_dagster.transport.credential import scrub
 from provisa_dagster.transport.failures import CatalogError, Refused, Unauthorized, Unavailable
@@ -129,7 +129,7 @@ def _retries_after(error: Exception, retries: int) -> int:
 
 
 def _one_line(reason: object) -> str:
-    return text.cut(" ".join(scrub(str(reason)).split()), _LONGEST_REASON)
+    return cut(" ".join(scrub(str(reason)).split()), _LONGEST_REASON)
 
 
 def _sorted(operation: str, response: Body) -> tuple[CatalogError, float]:

@@ -2,9 +2,9 @@
 
 import json
 
-from provisa_dagster.catalogs.datazone import text
 from provisa_dagster.catalogs.datazone.kinds import ASSET, LONGEST_FORM, TABLE_FORM, Form, as_text
 from provisa_dagster.catalogs.protocol import Body
+from provisa_dagster.names.lengths import cut
 
 _DETAILS = Form("AssetCommonDetailsForm", (), prose="summary")
 _BUSINESS_COLUMNS = Form("ColumnBusinessMetadataForm", (), prose="")
@@ -21,7 +21,7 @@ def columns_in(form: Body) -> dict[str, Body]:
 def of_asset(live: Body) -> str:
     """An edited description comes before a summary or a readme, and those before our text."""
     held, whole = live.get("description", ""), TABLE_FORM.on(live).get("description", "")
-    edited = held if held != text.cut(whole, ASSET.longest_description) else ""
+    edited = held if held != cut(whole, ASSET.longest_description) else ""
     details = _DETAILS.on(live)
     return str(edited or details.get("summary") or details.get("readMe") or (held and whole))
 

@@ -8,6 +8,7 @@ from provisa_dagster.catalogs.datazone.kinds import ASSET, GLOSSARY, PRODUCT, TE
 from provisa_dagster.catalogs.datazone.marks import Owner
 from provisa_dagster.catalogs.protocol import Body, Item, Skipped
 from provisa_dagster.names import mentions
+from provisa_dagster.names.lengths import cut
 from provisa_dagster.snapshot.types import Person, Product, Snapshot, Table, Term
 
 _LONGEST_ASSET_NAME = 256
@@ -132,7 +133,7 @@ def _people(people: Sequence[Person]) -> str:
 
 def _term(term: Term, owner: Owner) -> Iterator[Item | Skipped]:
     ending = f"\n\n{owner.line(term.name)}"
-    definition = text.cut(term.definition, TERM.longest_description - len(ending))
+    definition = cut(term.definition, TERM.longest_description - len(ending))
     name = text.shortened(term.name, TERM.longest_unique)
     if (name, definition) != (term.name, term.definition):
         yield Skipped(term.name, "its name or definition is too long for DataZone, and cut short")
@@ -141,7 +142,7 @@ def _term(term: Term, owner: Owner) -> Iterator[Item | Skipped]:
     parents = sorted({each.to for each in term.relations if each.type == _KIND_OF} - {term.name})
     fields = {
         "name": name,
-        "shortDescription": text.cut(term.definition, _LONGEST_SHORT_DESCRIPTION),
+        "shortDescription": cut(term.definition, _LONGEST_SHORT_DESCRIPTION),
         "longDescription": (definition + ending).lstrip(),
         "status": "ENABLED",
     }

@@ -1,8 +1,8 @@
 """A revision replaces a whole asset or product, so it repeats all that stewards added. Pure."""
 
-from provisa_dagster.catalogs.datazone import text
 from provisa_dagster.catalogs.datazone.kinds import Form, Kind, as_input, as_text, stated
 from provisa_dagster.catalogs.protocol import Body
+from provisa_dagster.names.lengths import cut
 
 
 def _form_of(kind: Kind) -> Form:
@@ -14,7 +14,7 @@ def revised(kind: Kind, live: Body, name: str, content: Body, type_revision: str
     """The live record with our name and form. A new record starts from an empty one."""
     form, longest = _form_of(kind), kind.longest_description
     held = live.get("description", "")
-    was_ours = held == text.cut(form.on(live).get(form.prose, ""), longest)
+    was_ours = held == cut(form.on(live).get(form.prose, ""), longest)
     ours = {
         "formName": form.name,
         "typeIdentifier": form.name,
@@ -25,7 +25,7 @@ def revised(kind: Kind, live: Body, name: str, content: Body, type_revision: str
     return stated(
         {
             "name": name,
-            "description": text.cut(content.get(form.prose, ""), longest) or held * (not was_ours),
+            "description": cut(content.get(form.prose, ""), longest) or held * (not was_ours),
             "glossaryTerms": live.get("glossaryTerms"),
             "formsInput": [ours, *theirs],
         }

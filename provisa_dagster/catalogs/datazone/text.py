@@ -1,10 +1,6 @@
-"""Fits names and prose within DataZone's lengths. Pure."""
+"""Fits names within DataZone's lengths. Pure."""
 
 import hashlib
-
-
-def cut(text: str, longest: int) -> str:
-    return text if len(text) <= longest else f"{text[: max(0, longest - 1)]}…"
 
 
 def told_apart(name: str, by: str, longest: int) -> str:

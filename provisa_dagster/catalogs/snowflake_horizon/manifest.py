@@ -11,6 +11,7 @@ from provisa_dagster.catalogs.protocol import Body, Skipped
 from provisa_dagster.catalogs.snowflake_horizon.quoting import as_written
 from provisa_dagster.catalogs.snowflake_horizon.settings import EMAIL, Audience, Listing
 from provisa_dagster.catalogs.warehouse.descriptions import product_text
+from provisa_dagster.names.lengths import cut
 from provisa_dagster.snapshot.types import Product
 
 _MOST_FEATURED = 5
@@ -22,7 +23,7 @@ def about_product(product: Product, listing: Listing) -> Body:
     audiences = {"access": listing.access, "discovery": listing.discovery}
     contact = product.support_contact or ""
     manifest: Body = {
-        **{field: _cut(text, _LONGEST[field]) for field, text in _prose(product).items()},
+        **{field: cut(text, _LONGEST[field]) for field, text in _prose(product).items()},
         "organization_profile": "INTERNAL",
         "organization_targets": {name: _targets(each) for name, each in audiences.items() if each},
         "support_contact": contact if re.match(EMAIL, contact) else listing.support_contact,
@@ -94,10 +95,6 @@ def says(text: str | None, manifest: Body) -> bool:
 def _prose(product: Product) -> dict[str, str]:
     title = product.name or product.id
     return {"title": title, "description": product_text(product) or title}
-
-
-def _cut(text: str, longest: int) -> str:
-    return text if len(text) <= longest else f"{text[: longest - 1]}…"
 
 
 def _targets(audience: Audience) -> list[Body]:
