@@ -13,14 +13,19 @@ if TYPE_CHECKING:
     from provisa_dagster.transport.http import Http
 
 
-def _base_url(text: str) -> str:
+def is_http_url(text: str) -> bool:
     try:
         url = urlsplit(text)
         valid = url.scheme in ("http", "https") and url.hostname and url.port != 0
     except ValueError:
-        valid = False
-    if not valid or not text.isprintable() or " " in text:
+        return False
+    return bool(valid) and text.isprintable() and " " not in text
+
+
+def _base_url(text: str) -> str:
+    if not is_http_url(text):
         raise ValueError("must be a URL such as https://catalog.example.com")
+    url = urlsplit(text)
     if "@" in url.netloc or url.query or url.fragment:
         raise ValueError("must hold no user, password or query; credentials have their own keys")
     host = url.netloc.lower().removesuffix(":443" if url.scheme == "https" else ":80")

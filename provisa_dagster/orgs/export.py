@@ -3,13 +3,12 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Annotated, Any
-from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from cronsim import CronSim, CronSimError
 from pydantic import AfterValidator, Field
 
-from provisa_dagster.catalogs.http_settings import Endpoint
+from provisa_dagster.catalogs.http_settings import Endpoint, is_http_url
 from provisa_dagster.catalogs.settings import Settings
 from provisa_dagster.transport.addresses import AddressGuard
 from provisa_dagster.transport.credential import Credential
@@ -42,12 +41,7 @@ def _time_zone(name: str) -> str:
 def webhook_address(text: str) -> str:
     """Unlike an endpoint, it may hold a password or a query, since all of it is secret."""
     text = text.strip()
-    try:
-        url = urlsplit(text)
-        valid = url.scheme in ("http", "https") and url.hostname and url.port != 0
-    except ValueError:
-        valid = False
-    if not valid or not text.isprintable() or " " in text:
+    if not is_http_url(text):
         raise ValueError("must be a URL such as https://hooks.example.com/path")
     return text
 
