@@ -106,10 +106,6 @@ class Access:
     def serves(self, role: str, table: Table, column: Column) -> bool:
         return self.verdict(role, table, column) in _SERVED
 
-    def served_columns(self, role: str, table: Table) -> tuple[Column, ...]:
-        """The data columns that the role is served, masked or not. Parameters are left out."""
-        return tuple(c for c in table.columns if not c.parameter and self.serves(role, table, c))
-
     def serves_table(self, role: str, table: Table) -> bool:
         return any(not c.parameter and self.serves(role, table, c) for c in table.columns)
 
