@@ -1,17 +1,14 @@
 """An org's model together with the settings that are in force for it."""
 
-import os
 import threading
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from provisa_dagster.catalogs.settings import Engine
 from provisa_dagster.model.accepted import with_accepted
 from provisa_dagster.model.document import Document, digest
 from provisa_dagster.model.references import References
-from provisa_dagster.model.sections.roles import BUILT_IN_ROLES
 from provisa_dagster.model.types import Model
 from provisa_dagster.orgs.confinement import Confinement
 from provisa_dagster.orgs.decided import (
@@ -20,6 +17,7 @@ from provisa_dagster.orgs.decided import (
     decisions_of,
     with_locks,
 )
+from provisa_dagster.orgs.known import known_as_written, known_in
 from provisa_dagster.orgs.model import source_of, with_members_of
 from provisa_dagster.orgs.org import Org
 from provisa_dagster.orgs.permission import why_not_export
@@ -28,12 +26,10 @@ from provisa_dagster.orgs.saved import Layers, Saved, read_saved
 from provisa_dagster.orgs.target import Target
 from provisa_dagster.orgs.terms import with_terms
 from provisa_dagster.orgs.validation import (
-    Known,
     OrgSettings,
-    engine_url_is_trusted,
     validate_settings,
 )
-from provisa_dagster.problems import BadInput, KeyPath, Notice, OutOfReach, Place, Problem, nearest
+from provisa_dagster.problems import BadInput, KeyPath, Notice, OutOfReach, Problem, nearest
 from provisa_dagster.sources.file.reader import read_document
 from provisa_dagster.sources.file.shards import Read, read_bounded
 from provisa_dagster.sources.open import open_source
@@ -137,7 +133,7 @@ class OrgLoader:
         """What else is wrong, so that mending a model does not uncover a second list."""
         with suppress(BadInput, OutOfReach):
             written = self._source.document()
-            known = _known_unvalidated(self.org.id or "default", written)
+            known = known_as_written(self.org.id or "default", written)
             try:
                 settings = overlaid(written, self._settings_file())
                 confinement = Confinement.of(with_terms(self.org, known.org), known.org)
@@ -177,7 +173,7 @@ def _effective(org: Org, model: Model, overlay: Document | None, saved: Saved) -
     except BadInput as error:
         problems += error.problems
     try:
-        known = _known(model, references, confinement)
+        known = known_in(model, references, confinement)
         settings = validate_settings(layers.document(), known, references, confinement)
     except BadInput as error:
         raise BadInput([*problems, *error.problems]) from None
@@ -205,34 +201,3 @@ def overlaid(base: Document, overlay: Document | None) -> Document:
         lambda key: holder(key).locate(key),
         lambda key: holder(key).trusted(key),
     )
-
-
-def _known(model: Model, references: References, confinement: Confinement) -> Known:
-    url = None
-    if model.engine_url is not None:
-        holder = Document.of({}, Place("the model"))
-        trusted = engine_url_is_trusted(model.settings)
-        reader = Reader(holder if trusted else holder.untrusted(), references, confinement)
-        url = reader.credential(("federation_engine_url",), model.engine_url.get_secret_value())
-    return Known(
-        model.org,
-        model.roles,
-        lambda role: model.role(role) is not None,
-        model.domains,
-        model.sources,
-        Engine(model.engine_kind, url),
-    )
-
-
-def _known_unvalidated(org: str, written: Document) -> Known:
-    def ids(section: str) -> set[str]:
-        entries = written.data.get(section)
-        listed = entries if isinstance(entries, list) else ()
-        return {str(entry.get("id")) for entry in listed if isinstance(entry, dict)}
-
-    roles = ids("roles") | BUILT_IN_ROLES
-    derives = bool(written.data.get("derived_roles"))
-    kind = os.environ.get("PROVISA_ENGINE") or written.data.get("federation_engine")
-    engine = Engine(str(kind)) if kind else Engine()
-    sources = ids("sources") | ids("kafka_sources")
-    return Known(org, roles, lambda role: derives or role in roles, ids("domains"), sources, engine)
