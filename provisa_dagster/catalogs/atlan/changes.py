@@ -10,7 +10,7 @@ from provisa_dagster.catalogs.atlan import kinds
 from provisa_dagster.catalogs.atlan.business_mapping import selection
 from provisa_dagster.catalogs.atlan.marks import MEMO, as_text, memo_of
 from provisa_dagster.catalogs.atlas.merge import is_live, linked
-from provisa_dagster.catalogs.atlas.ownership import ENTRY_SOURCE
+from provisa_dagster.catalogs.atlas.ownership import ENTRY_SOURCE, is_our_entry
 from provisa_dagster.catalogs.protocol import Body
 
 _MEMBERS = "dataProductAssetsDSL"
@@ -160,11 +160,6 @@ def _entry(link: str, guid: str) -> Body:
             "attributes": {"source": ENTRY_SOURCE},
         },
     }
-
-
-def is_our_entry(end: Body) -> bool:
-    attributes = (end.get("relationshipAttributes") or {}).get("attributes") or {}
-    return attributes.get("source") == ENTRY_SOURCE
 
 
 def _comparable(value: object) -> object:

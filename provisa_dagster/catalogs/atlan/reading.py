@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from provisa_dagster.catalogs.atlan import kinds, tags
 from provisa_dagster.catalogs.atlan.api import AtlanApi
-from provisa_dagster.catalogs.atlan.changes import is_our_entry
 from provisa_dagster.catalogs.atlan.descriptions import prose_in
 from provisa_dagster.catalogs.atlan.marks import Owner, memo_of
 from provisa_dagster.catalogs.atlan.names import Names
 from provisa_dagster.catalogs.atlas.merge import is_live, linked
+from provisa_dagster.catalogs.atlas.ownership import is_our_entry
 from provisa_dagster.catalogs.protocol import Body
 from provisa_dagster.catalogs.readback import Described, Readout, Unread
 from provisa_dagster.snapshot.types import Table

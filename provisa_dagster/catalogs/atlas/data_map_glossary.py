@@ -6,7 +6,6 @@ It has no `additionalAttributes`, so ours travel as one line of `usage`. A term 
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import count
 from urllib.parse import parse_qsl, urlencode
 
 from provisa_dagster.catalogs.atlas.glossary_api import GlossaryApi
@@ -20,7 +19,7 @@ _MARKS = re.compile(r"\s*\[(provisaOrg=[^\s\]]*)\]")
 _RELATIONS = ("synonyms", "seeAlso")
 _OUR_RELATION = f"Stated by {ENTRY_SOURCE}"
 _NO_SUCH_RELATIONSHIP = "404-00-00C"
-_PAGE = 200
+_ASSIGNMENTS_PER_CALL = 200
 
 
 class AssignmentRefused(Refused):
@@ -71,7 +70,7 @@ class DataMapGlossaryApi(GlossaryApi):
             raise AssignmentRefused(str(error), status=error.status) from None
 
     def unassign(self, term: str, assignments: Sequence[Body]) -> None:
-        for group in chunks(assignments, _PAGE):
+        for group in chunks(assignments, _ASSIGNMENTS_PER_CALL):
             body = [{key: each[key] for key in ("guid", "relationshipGuid")} for each in group]
             try:
                 self._api.call("DELETE", _assigned(term), json=body)
@@ -85,14 +84,6 @@ class DataMapGlossaryApi(GlossaryApi):
     def _read(self, path: str) -> Body | None:
         found = super()._read(path)
         return found and _as_read(found)
-
-    def _paged(self, path: str, **params: object) -> Iterator[Body]:
-        for offset in count(0, _PAGE):
-            paging = {"limit": _PAGE, "offset": offset}
-            page = self._api.call("GET", path, params=params | paging, expect=list)
-            yield from page
-            if len(page) < _PAGE:
-                return
 
 
 def _assigned(term: str) -> str:

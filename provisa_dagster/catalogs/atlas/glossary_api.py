@@ -5,7 +5,7 @@ from itertools import count
 
 from provisa_dagster.catalogs.atlas.api import NO_SUCH_GUID, Api
 from provisa_dagster.catalogs.atlas.merge import is_live
-from provisa_dagster.catalogs.atlas.ownership import ENTRY_SOURCE
+from provisa_dagster.catalogs.atlas.ownership import ENTRY_SOURCE, is_our_entry
 from provisa_dagster.catalogs.chunks import chunks
 from provisa_dagster.catalogs.protocol import Body
 
@@ -35,12 +35,7 @@ class GlossaryApi:
         self._api.call("DELETE", f"/glossary/{guid}", tolerate=[NO_SUCH_GUID])
 
     def terms(self, glossary: str) -> Iterator[Body]:
-        for offset in count(0, _PAGE):
-            params = {"limit": _PAGE, "offset": offset}
-            page = self._api.call("GET", f"/glossary/{glossary}/terms", params=params, expect=list)
-            yield from page
-            if len(page) < _PAGE:
-                return
+        return self._paged(f"/glossary/{glossary}/terms")
 
     def term(self, guid: str) -> Body | None:
         return self._read(f"/glossary/term/{guid}")
@@ -63,8 +58,7 @@ class GlossaryApi:
         return list(filter(is_live, term.get("assignedEntities") or ()))
 
     def is_our_assignment(self, assignment: Body) -> bool:
-        attributes = (assignment.get("relationshipAttributes") or {}).get("attributes") or {}
-        return attributes.get("source") == ENTRY_SOURCE
+        return is_our_entry(assignment)
 
     def assign(self, term: str, entities: Sequence[Body]) -> None:
         ours = {
@@ -80,6 +74,14 @@ class GlossaryApi:
             body = [{key: each[key] for key in ("guid", "relationshipGuid")} for each in group]
             path = f"/glossary/terms/{term}/assignedEntities"
             self._api.call("PUT", path, json=body)
+
+    def _paged(self, path: str, **params: object) -> Iterator[Body]:
+        for offset in count(0, _PAGE):
+            paging = {"limit": _PAGE, "offset": offset}
+            page = self._api.call("GET", path, params=params | paging, expect=list)
+            yield from page
+            if len(page) < _PAGE:
+                return
 
     def _read(self, path: str) -> Body | None:
         found: Body | None = self._api.call("GET", path, expect=dict, tolerate=[NO_SUCH_GUID])

@@ -23,3 +23,8 @@ class Owner:
 
     def may_write(self, live: Body | None) -> bool:
         return live is None or self.adopts or self.owns(live)
+
+
+def is_our_entry(end: Body) -> bool:
+    attributes = (end.get("relationshipAttributes") or {}).get("attributes") or {}
+    return attributes.get("source") == ENTRY_SOURCE
