@@ -9,6 +9,7 @@ from provisa_dagster.catalogs.atlan.descriptions import described, labelled, of_
 from provisa_dagster.catalogs.atlan.names import Names, term_name
 from provisa_dagster.catalogs.atlas.kinds import key
 from provisa_dagster.catalogs.atlas.terms import RELATIONS, ROLE
+from provisa_dagster.catalogs.product_facts import support_facts
 from provisa_dagster.catalogs.protocol import Item
 from provisa_dagster.names import mentions
 from provisa_dagster.snapshot.types import Domain, Product, Snapshot, Term
@@ -58,12 +59,7 @@ def _product(snapshot: Snapshot, product: Product, names: Names) -> Item:
         "Usage": product.usage,
         "Version": product.version,
         "Status": product.status,
-        "Service level": product.sla,
-        "Support": product.support,
-        "Support contact": product.support_contact,
-        "Owner role": product.owner_role,
-        "Team role": product.team_role,
-        "Documentation": product.documentation_url,
+        **support_facts(product),
         "Properties": dict(product.custom_properties),
     }
     members = (names.table(snapshot.table_named[each]) for each in product.members)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from provisa_dagster.catalogs.collibra import items, names
 from provisa_dagster.catalogs.collibra import vocabulary as words
 from provisa_dagster.catalogs.collibra.data_mapping import column_key, column_mentions, table_key
+from provisa_dagster.catalogs.product_facts import support_facts
 from provisa_dagster.catalogs.protocol import Item, Skipped
 from provisa_dagster.names import mentions
 from provisa_dagster.snapshot.types import Domain, Product, Snapshot, Term
@@ -64,12 +65,7 @@ def _product(product: Product, holders: items.Holders) -> Item:
         "Status": product.status,
         "Limitations": product.limitations,
         "Usage": product.usage,
-        "Service level": product.sla,
-        "Support": product.support,
-        "Support contact": product.support_contact,
-        "Owner role": product.owner_role,
-        "Team role": product.team_role,
-        "Documentation": product.documentation_url,
+        **support_facts(product),
         "Custom properties": items.json_lines([dict(custom)]) if custom else None,
     }
     return items.asset(
