@@ -50,6 +50,11 @@ class Person:
     id: str
     email: str | None = None
 
+    @property
+    def handle(self) -> str:
+        """What a catalog knows them by."""
+        return self.email or self.id
+
 
 @dataclass(frozen=True, slots=True)
 class Source:

@@ -66,7 +66,7 @@ def team(product: Product) -> Document:
     members: dict[str, Document] = {}
     for role, people in (("owner", product.owners), ("member", product.team)):
         for person in people:
-            username = person.email or person.id
+            username = person.handle
             members.setdefault(username, {"username": username, "role": role})
     return stated(name=product.team_role or product.owner_role, members=list(members.values()))
 

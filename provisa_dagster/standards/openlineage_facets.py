@@ -157,7 +157,7 @@ def _owners(snapshot: Snapshot, table: Table) -> list[Json]:
 
 def _holders(role: str | None, people: tuple[Person, ...]) -> list[str]:
     """A steward is named by a role, a member's id or an address."""
-    users = [f"user:{person.email or person.id}" for person in people]
+    users = [f"user:{person.handle}" for person in people]
     if not role or any(role in (person.id, person.email) for person in people):
         return users
     return [f"user:{role}" if "@" in role else f"role:{role}", *users]

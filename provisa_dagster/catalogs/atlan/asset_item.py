@@ -62,7 +62,7 @@ def asset_item(
 
 
 def addresses(people: Iterable[Person]) -> list[str]:
-    known = (person.email or person.id for person in people)
+    known = (person.handle for person in people)
     return sorted({each.lower() for each in known if "@" in each})
 
 

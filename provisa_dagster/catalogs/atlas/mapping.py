@@ -140,7 +140,7 @@ def _table_items(snapshot: Snapshot, table: Table, names: Names) -> Iterator[Ite
         held = classified(snapshot, column.tags, signals.get(column.name, ()))
         entities.append(_column(table, column, names, document, held))
     if table.owners:
-        entities[0]["owners"] = [person.email or person.id for person in table.owners]
+        entities[0]["owners"] = [person.handle for person in table.owners]
     if table.locked:
         entities = [each | {"locked": True} for each in entities]
     named = _mentioned(table).union(*map(facts.mentioned_by_relationship, relationships))

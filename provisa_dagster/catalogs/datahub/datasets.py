@@ -66,7 +66,7 @@ class Datasets:
                 urn=urn,
                 aspects=aspects,
                 attached=lookups,
-                owners=[person.email or person.id for person in table.owners],
+                owners=[person.handle for person in table.owners],
                 locked=table.locked or None,
             ),
             asset=table.name,

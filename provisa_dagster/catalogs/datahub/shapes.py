@@ -55,7 +55,7 @@ def global_tags(names: Urns, tags: Iterable[Tag], signals: Iterable[Signal] = ()
 
 def owners(duty: str, holder: str | None, people: Iterable[Person]) -> list[Body]:
     """The people that a holder stands for. With none, an address is a user and a role a group."""
-    found = [urns.user(person.email or person.id) for person in people]
+    found = [urns.user(person.handle) for person in people]
     if holder and not found:
         found = [urns.user(holder) if "@" in holder else urns.group(holder)]
     return [{"owner": urn, "type": duty} for urn in dict.fromkeys(found)]

@@ -128,7 +128,7 @@ def _product(
 
 
 def _people(people: Sequence[Person]) -> str:
-    return ", ".join(sorted(person.email or person.id for person in people))
+    return ", ".join(sorted(person.handle for person in people))
 
 
 def _term(term: Term, owner: Owner) -> Iterator[Item | Skipped]:

@@ -22,7 +22,7 @@ class Ownership(NamedTuple):
 
 
 def addresses(people: Iterable[Person]) -> list[str]:
-    return sorted({_address(person.email or person.id) for person in people})
+    return sorted({_address(person.handle) for person in people})
 
 
 def their_owners(live: Body, claimed: Collection[str]) -> list[Body]:
