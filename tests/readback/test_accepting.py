@@ -67,6 +67,13 @@ def test_only_what_is_named_and_agreed_to_is_accepted(desk, monkeypatch):
     assert held(desk.wide).description == OURS
 
 
+def test_with_nothing_to_accept_a_lock_asks_no_question(desk):
+    assert "[y/N]" not in desk.pull("--accept", "all", "--lock").err
+    desk.wide.edit_description(CUSTOMERS, THEIRS)
+    desk.publish()
+    assert held(desk.wide).description == THEIRS
+
+
 def test_text_that_was_edited_after_the_pull_is_not_accepted_unseen(desk):
     desk.wide.edit_description(CUSTOMERS, THEIRS)
     seen = desk.changes()[THEIRS]["id"]

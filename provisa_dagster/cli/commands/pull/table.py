@@ -48,7 +48,7 @@ def accept(arguments: Namespace, loader: OrgLoader, store: Store, by: Act) -> Ex
     if left and not (comparison.locked or arguments.lock):
         count = plural(len(left), "description")
         complain(f"warning: the next publish overwrites {count} not accepted here, unless --lock")
-    if not (arguments.yes or _confirmed(len(chosen))):
+    if chosen and not (arguments.yes or _confirmed(len(chosen))):
         raise BadInput("nothing was accepted: answer yes, or pass --yes")
     options = {"lock": arguments.lock, "allow_disclosure": arguments.allow_disclosure}
     decide.accept(store, by, loader.model(), comparison, chosen, **options)
