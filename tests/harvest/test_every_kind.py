@@ -12,6 +12,8 @@ from tests.connectors.fake_sqlserver import FakeSqlServer
 from tests.connectors.fake_workspace import FakeWorkspace
 from tests.servers.unity_catalog.fake import WAREHOUSE
 
+DBT = Path(__file__).parents[1] / "connectors/dbt/artifacts"
+
 
 @pytest.fixture
 def published(cli):  # noqa: F811
@@ -48,9 +50,7 @@ def test_delta(published, tmp_path):
 
 
 def test_dbt(published):
-    snapshot = published(
-        kind="dbt", path=str(Path(__file__).parents[1] / "connectors/dbt/artifacts")
-    )
+    snapshot = published(kind="dbt", path=str(DBT))
     assert "src_shop.marts.fct_orders" in names(snapshot)
     assert edges(snapshot) == {("name", "name"), ("amount", "total")}
 
@@ -76,3 +76,13 @@ def test_sqlserver(published, monkeypatch):
     snapshot = published(kind="sqlserver", url="sqlserver://reader:hunter22@sql.example.com/shop")
     assert names(snapshot) == {"src.dbo.Shops", "src.dbo.Sales"}
     assert len(snapshot["relationships"]) == 1
+
+
+def test_a_model_in_utf_16_is_refused_and_left_as_it_is(cli):  # noqa: F811
+    cli("init", "--empty", "model")
+    file = Path("model/provisa.yaml")
+    file.write_text(file.read_text(), "utf-16")
+    before = file.read_bytes()
+    result = cli("harvest", "promote", str(file), "--from", str(DBT))
+    assert (result.status, file.read_bytes()) == (2, before)
+    assert "save it as UTF-8" in result.err

@@ -128,21 +128,22 @@ def _content(name: str, read: dict[str, bytes], changed: Entry) -> bytes:
             raise BadInput(f"{name} is in the way, and is not read as part of the model; move it")
         content = _HEADING + to_yaml(new)
     else:
-        content = _rewritten(read[name], old, new)
+        try:
+            content = _rewritten(read[name], old, new)
+        except UnicodeError:
+            raise BadInput(f"{name} was not edited; save it as UTF-8 first") from None
     if typed(parse_file(path, content).data or {}) != new:
         raise BadInput(
             f"{name} cannot be edited without changing more than was meant, so nothing was "
-            "written. Save it as UTF-8, and spell out any anchors that its tables use"
+            "written. Spell out any anchors that its tables use"
         )
     return content
 
 
 def _rewritten(content: bytes, old: dict[str, Any], new: dict[str, Any]) -> bytes:
-    text = content.decode("utf-8-sig", errors="replace")
+    text = content.decode("utf-8-sig")
     if text.lstrip().startswith("{"):
         return to_json(new)
-    if "\0" in text:
-        return b""
     result = edited(text.replace("\r\n", "\n"), old, new) or ""
     result = result.replace("\n", "\r\n") if "\r\n" in text else result
     return result.encode("utf-8-sig" if content.startswith(codecs.BOM_UTF8) else "utf-8")
