@@ -23,7 +23,13 @@ def saved(folder, settings):
 def test_it_publishes_to_the_named_server_and_leaves_nothing_live(tmp_path):
     harness = harness_of("openlineage")
     with harness.fake() as fake:
-        command = ["-m", "tests.conformance", saved(tmp_path, fake.settings()), "-k", "held_once"]
+        command = [
+            "-m",
+            "tests.conformance",
+            saved(tmp_path, fake.settings()),
+            "-k",
+            "served_table",
+        ]
         run = subprocess.run(
             [sys.executable, *command],
             cwd=Path(__file__).parents[2],
