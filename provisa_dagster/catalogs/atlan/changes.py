@@ -91,7 +91,7 @@ def difference(wanted: Wanted, live: Body | None, our_tags: Collection[str]) -> 
         "attributes": {
             name: value
             for name, value in wanted.attributes.items()
-            if _comparable(value) != _comparable(held.get(name))
+            if value != held.get(name) and _comparable(value) != _comparable(held.get(name))
         },
         "relationshipAttributes": {
             link: ends

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from provisa_dagster.catalogs.atlan import kinds
 from provisa_dagster.catalogs.atlan.api import AtlanApi
@@ -28,6 +28,8 @@ class _Write:
     item: Item
     wanted: Wanted
     live: Body | None
+    left: Body = field(default_factory=dict)
+    """How `live` differs from what is wanted."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,8 @@ class Writer:
         yield from self._settle(writes, resolver)
 
     def _settle(self, writes: list[_Write], resolver: Resolver) -> Iterator[Outcome]:
+        for write in writes:
+            write.left = difference(write.wanted, write.live, resolver.tag_ids)
         # Twice, since creating or restoring an asset can leave its tags and links as they were.
         for _ in range(2):
             self._send(writes, resolver)
@@ -75,7 +79,7 @@ class Writer:
                 cause = "Atlan accepted the write, but does not show it as active and marked by us"
                 yield Outcome(item.key, Status.REFUSED, cause)
                 continue
-            if left := difference(write.wanted, live, resolver.tag_ids):
+            if left := write.left:
                 resolver.warn(item, f"Atlan accepted the write but did not apply {_listed(left)}")
             self.directory.note(item.key, live)
             warnings = "; ".join(resolver.warnings.get(item.key, ()))
@@ -84,11 +88,10 @@ class Writer:
     def _send(self, writes: list[_Write], resolver: Resolver) -> None:
         sent: dict[str, tuple[_Write, Body]] = {}
         for number, write in enumerate(writes, 1):
-            changes = difference(write.wanted, write.live, resolver.tag_ids)
             if write.live is None:
-                sent[f"-{number}"] = write, self._creation(write.item, changes, f"-{number}")
-            elif changes or not is_live(write.live):
-                sent[write.live["guid"]] = write, update(write.live, changes)
+                sent[f"-{number}"] = write, self._creation(write.item, write.left, f"-{number}")
+            elif write.left or not is_live(write.live):
+                sent[write.live["guid"]] = write, update(write.live, write.left)
         new = {write.item.kind for write, _ in sent.values() if write.live is None}
         repeatable = new.isdisjoint({*kinds.NAMED_BY_ATLAN, kinds.CONNECTION})
         assigned = self.api.save([entity for _, entity in sent.values()], idempotent=repeatable)
@@ -99,6 +102,7 @@ class Writer:
         read = self._once_allowed(guids) if is_connection else self._read_all(guids)
         for guid, (write, _) in zip(guids, sent.values(), strict=True):
             write.live = read[guid]
+            write.left = difference(write.wanted, write.live, resolver.tag_ids)
 
     def _creation(self, item: Item, changes: Body, guid: str) -> Body:
         """With the attributes that we set once, and leave to Atlan and its admins after that."""
