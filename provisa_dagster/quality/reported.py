@@ -10,11 +10,13 @@ from provisa_dagster.store.quality.results import EPOCH
 
 # A result from the future would stay its check's latest, whatever came after it.
 _MOST_AHEAD = timedelta(days=1)
+# Persian, the Indic scripts and emoji are spelt with these.
+_JOINERS = dict.fromkeys(map(ord, "\u200c\u200d"))
 
 
 def _one_line(text: str) -> str:
     line = " ".join(text.split())
-    if not line.isprintable():
+    if not line.translate(_JOINERS).isprintable():
         raise ValueError("must hold no control character")
     return line
 
