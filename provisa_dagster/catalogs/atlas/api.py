@@ -5,6 +5,7 @@ from itertools import count
 from typing import Any
 from urllib.parse import quote
 
+from provisa_dagster.catalogs.atlas import kinds
 from provisa_dagster.catalogs.atlas.merge import is_live, name_of
 from provisa_dagster.catalogs.chunks import chunks
 from provisa_dagster.catalogs.protocol import Body
@@ -134,21 +135,26 @@ class Api:
         self.call("DELETE", path, tolerate=_NOT_CLASSIFIED)
 
     def search(self, type_name: str, prefix: str) -> Iterator[str]:
-        """The qualified names that start so, by an index that can lag."""
+        """The qualified names that start so, by an index that can lag for all but instances."""
+        for offset in count(0, _SEARCH_PAGE):
+            hits = self._search_page(type_name, prefix, offset).get("entities") or ()
+            names = map(name_of, filter(is_live, hits))
+            yield from (name for name in names if name.startswith(prefix))
+            if len(hits) < _SEARCH_PAGE:
+                return
+
+    def _search_page(self, type_name: str, prefix: str, offset: int) -> Any:
+        query: Body = {"typeName": type_name, "limit": _SEARCH_PAGE, "offset": offset}
+        if type_name == kinds.INSTANCE_TYPE:
+            # A DSL query for a type alone does not lag. It lists everyone's, but these are few.
+            return self.call("GET", "/search/dsl", params=query, expect=dict)
         starts = {"attributeName": "qualifiedName", "operator": "startsWith"}
-        query = {
-            "typeName": type_name,
+        query |= {
             "includeSubTypes": False,
             "excludeDeletedEntities": True,
             "entityFilters": starts | {"attributeValue": prefix},
-            "limit": _SEARCH_PAGE,
         }
-        for offset in count(0, _SEARCH_PAGE):
-            page = self.call("POST", "/search/basic", json=query | {"offset": offset}, expect=dict)
-            hits = page.get("entities") or ()
-            yield from (name for name in map(name_of, hits) if name.startswith(prefix))
-            if len(hits) < _SEARCH_PAGE:
-                return
+        return self.call("POST", "/search/basic", json=query, expect=dict)
 
 
 def _within_a_query(names: Iterable[str]) -> Iterator[list[str]]:

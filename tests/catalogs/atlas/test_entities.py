@@ -132,6 +132,14 @@ def test_a_reconcile_writes_nothing_and_needs_few_requests(faked):
     assert len(faked.fake.requests) <= 40
 
 
+def test_a_lost_store_retires_everything_while_search_lags(faked):
+    faked.fake.index_lags = True
+    faked.publish()
+    faked.lose_store()
+    succeeded(faked.retire())
+    assert [each.name for each in faked.fake.state.entities.values() if each.active] == []
+
+
 def test_a_lost_store_finds_a_withheld_table_and_its_lineage_while_search_lags(faked):
     faked.fake.index_lags = True
     faked.publish()

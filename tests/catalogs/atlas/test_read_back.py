@@ -4,7 +4,7 @@ import pytest
 
 from provisa_dagster.catalogs.atlas.descriptions import stewards_words
 from tests.conformance.driver import Driver
-from tests.conformance.shop import ORDERS, STORES
+from tests.conformance.shop import ORDERS, STORES, TOTALS
 
 
 def test_a_label_is_read_as_a_tag(atlas):
@@ -14,6 +14,30 @@ def test_a_label_is_read_as_a_tag(atlas):
         "PUT", f"/entity/guid/{atlas.view.entity(STORES)['guid']}/labels", json=["gold"]
     )
     assert driver.read(STORES).itself.tags == ("gold",)
+
+
+def test_a_stewards_classification_is_also_read_where_it_propagates(atlas):
+    driver = Driver(atlas)
+    driver.publish()
+    atlas.view.add_tag(ORDERS, "reviewed")
+    atlas.view.tag_column(ORDERS, "amount", "money")
+    driver.publish()
+    totals = driver.read(TOTALS)
+    assert totals.itself.tags == ("reviewed",)
+    assert (totals.columns["spent"].tags, totals.columns["buyer"].tags) == (("money",), ())
+
+
+def test_another_glossarys_term_is_read_until_it_is_unassigned(atlas):
+    driver, call, name = Driver(atlas), atlas.view.call, f"{atlas.view.place.namespace} finance"
+    driver.publish()
+    anchor = {"glossaryGuid": call("POST", "/glossary", json={"name": name})["guid"]}
+    term = call("POST", "/glossary/term", json={"name": "Net sales", "anchor": anchor})
+    path = f"/glossary/terms/{term['guid']}/assignedEntities"
+    call("POST", path, json=[{"guid": atlas.view.entity(STORES)["guid"]}])
+    assert driver.read(STORES).itself.terms == (f"{name}.Net sales",)
+    call("PUT", path, json=call("GET", path))
+    assert atlas.view.entity(STORES)["relationshipAttributes"]["meanings"] == []
+    assert driver.read(STORES).itself.terms == ()
 
 
 def test_a_lock_keeps_a_stewards_words_but_not_our_document_among_them(atlas):

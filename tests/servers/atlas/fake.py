@@ -32,7 +32,7 @@ def _checked_name(sent):
 
 class FakeAtlas(FakeServer):
     index_lags = False
-    """Search finds nothing, as on a real server just after the writes."""
+    """Basic search finds nothing, as on a real server just after the writes."""
 
     def empty_state(self):
         return Graph()
@@ -149,6 +149,13 @@ class FakeAtlas(FakeServer):
             {"entities": page} if page else {}
         )
 
+    @route("GET", API + "/search/dsl")
+    def of_type(self, request):
+        """It does not lag, and it lists deleted entities too."""
+        hits = [e for e in self.state.entities.values() if e.type == request.query["typeName"]]
+        page = [self.state.header(each) for each in _page(hits, request.query)]
+        return {"queryType": "DSL", "approximateCount": -1} | ({"entities": page} if page else {})
+
     # The glossary
 
     @route("GET", API + "/glossary")
@@ -243,7 +250,8 @@ class FakeAtlas(FakeServer):
             if each["guid"] not in held or held[each["guid"]].guid != each.get("relationshipGuid"):
                 raise AtlasError("400-00-080", f"{each['guid']} has no such assignment")
         for each in request.json():
-            held[each["guid"]].active = False
+            del self.state.get(guid).links["assignedEntities"][each["guid"]]
+            del self.state.get(each["guid"]).links["meanings"][guid]
         return _DONE
 
     def _replace_text(self, entity, sent):

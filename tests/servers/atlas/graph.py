@@ -8,7 +8,7 @@ from tests.servers.atlas import model
 from tests.servers.atlas.model import AtlasError
 
 _CUSTOM_KEY = re.compile(r"[A-Za-z0-9_-]{1,50}")
-_LONGEST_CUSTOM_VALUE = 500
+_LONGEST_CUSTOM_VALUE = 500  # 2.5.0 checks it only if atlas.custom.attribute.special.prefix is set
 _LONGEST_DOCUMENT_BYTES = 32_766
 
 
@@ -144,7 +144,7 @@ class Graph:
         return self.header(entity) | {
             "attributes": entity.attributes,
             "relationshipAttributes": links,
-            "classifications": list(entity.classifications.values()),
+            "classifications": [*entity.classifications.values(), *self._propagated(entity)],
             "labels": entity.labels,
             **({"contacts": entity.contacts} if entity.contacts else {}),
         }
@@ -173,6 +173,16 @@ class Graph:
             for guid, link in entity.links.get(name, {}).items()
             if (other := self.entities.get(guid))
         ]
+
+    def _propagated(self, entity):
+        """The classifications that flow to it along lineage."""
+        reached = [entity.guid]
+        for guid in reached:
+            held = self.entities[guid]
+            upstream = (*held.ends("outputFromProcesses"), *held.ends("inputs"))
+            reached += [each for each in upstream if each not in reached]
+        theirs = (c for guid in reached[1:] for c in self.entities[guid].classifications.values())
+        return [each for each in theirs if each.get("propagate")]
 
     def _existing(self, sent):
         if not str(sent.get("guid") or "-").startswith("-"):
