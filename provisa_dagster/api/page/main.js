@@ -61,6 +61,8 @@ async function start() {
 
 async function render() {
   if (!identity) return;
+  // The old view stays until the new one has loaded, but its edits are saved or given up by now.
+  for (const form of main.querySelectorAll("[data-unsaved]")) form.removeAttribute("data-unsaved");
   visit.abort();
   const { signal } = (visit = new AbortController());
   const { view: asked, query } = currentRoute();
