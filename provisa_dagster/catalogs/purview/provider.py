@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from typing import ClassVar
 
 from provisa_dagster.catalogs.atlas import classifications, mapping, terms
@@ -9,8 +10,8 @@ from provisa_dagster.catalogs.atlas.names import Names
 from provisa_dagster.catalogs.atlas.ownership import Owner
 from provisa_dagster.catalogs.atlas.provider import LIMITS
 from provisa_dagster.catalogs.atlas.settings import data_map_root
-from provisa_dagster.catalogs.protocol import Client, Item, Skipped
-from provisa_dagster.catalogs.purview.ids import Ids
+from provisa_dagster.catalogs.protocol import BatchLimit, Client, Item, Skipped
+from provisa_dagster.catalogs.purview.ids import PRODUCT, Ids
 from provisa_dagster.catalogs.purview.mapping import Mapping
 from provisa_dagster.catalogs.purview.settings import PurviewSettings
 from provisa_dagster.catalogs.settings import CatalogSettings, Destination, TargetSettings
@@ -28,7 +29,8 @@ class PurviewProvider:
         self._owner = Owner(destination.org, Names(destination.namespace), destination.target.adopt)
         self._ids = Ids(destination.org, destination.namespace)
         self.address = data_map_root(self._settings.endpoint)
-        self.limits = LIMITS
+        # A product takes a request for each member, so each gets a connection of its own.
+        self.limits = replace(LIMITS, by_kind={**LIMITS.by_kind, PRODUCT: BatchLimit()})
 
     def items(self, snapshot: Snapshot) -> Iterator[Item | Skipped]:
         names, glossary = self._owner.names, self._settings.glossary
