@@ -4,18 +4,12 @@ import argparse
 import os
 import platform
 import tempfile
+from importlib import import_module
 from pathlib import Path
 
-from benchmarks import change_latency, definitions, harvest, publish, snapshot
 from tests.servers.harness import providers
 
-PARTS = {
-    "snapshot": lambda folder: snapshot.run(folder, arguments.tables),
-    "publish": lambda folder: publish.run(folder, arguments.tables, arguments.providers),
-    "latency": lambda _: change_latency.run(),
-    "definitions": lambda _: definitions.run(),
-    "harvest": lambda _: harvest.run(),
-}
+PARTS = ("snapshot", "publish", "change_latency", "definitions", "harvest")
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
@@ -27,4 +21,7 @@ print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count(
 with tempfile.TemporaryDirectory() as scratch:
     for part in arguments.only:
         print(flush=True)
-        PARTS[part](Path(scratch))
+        sized = (Path(scratch), arguments.tables)
+        given = {"snapshot": sized, "publish": (*sized, arguments.providers)}.get(part, ())
+        # Imported only now, since a child's peak memory starts from this process's.
+        import_module(f"benchmarks.{part}").run(*given)
