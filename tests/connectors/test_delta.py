@@ -1,4 +1,5 @@
 import json
+import multiprocessing
 import sys
 
 import pytest
@@ -12,6 +13,7 @@ from provisa_dagster.connectors.delta.settings import DeltaSettings
 from provisa_dagster.connectors.urls import connector_for
 from provisa_dagster.problems import BadInput
 from provisa_dagster.transport.failures import Refused
+from provisa_dagster.transport.halt import halting_when
 from tests.servers.purview.entra import CLIENT, TENANT
 
 PRINCIPAL = {"entra_tenant_id": TENANT, "entra_client_id": CLIENT, "entra_client_secret": "s"}
@@ -97,6 +99,19 @@ def test_a_session_cannot_write_overrun_or_quote_a_row(folder, tmp_path):
             assert "private" not in str(refused.value)
         assert session.rows(f"SELECT count(*) FROM {people}") == [(2,)]
     assert not list(tmp_path.iterdir())
+
+
+def test_a_reader_that_dies_is_not_called_slow_and_the_next_query_runs(folder):
+    def kill_the_reader():
+        for process in set(multiprocessing.active_children()) - others:
+            process.kill()
+
+    others = set(multiprocessing.active_children())
+    with lake(path=folder / "people", timeout_seconds=20).session() as session:
+        assert session.rows("SELECT 1") == [(1,)]
+        with halting_when(kill_the_reader), pytest.raises(Refused, match="out of memory"):
+            session.rows("SELECT sum(value % 7) FROM generate_series(1, 9000000000000)")
+        assert session.rows("SELECT 2") == [(2,)]
 
 
 def test_a_missing_driver_says_what_to_install(tmp_path, monkeypatch):

@@ -10,8 +10,10 @@ import os
 import re
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
-from multiprocessing.pool import Pool
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -42,15 +44,17 @@ class Description:
 class Worker:
     def __init__(self, seconds: float, ca_bundle: Path | None) -> None:
         self._seconds, self._ca_bundle = seconds, ca_bundle
-        self._pool: Pool | None = None
+        self._running: tuple[BaseProcess, Connection] | None = None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._pool:
-            self._pool.terminate()
-            self._pool = None
+        if self._running:
+            (process, pipe), self._running = self._running, None
+            process.kill()
+            process.join()
+            pipe.close()
 
     def describe(self, address: Address) -> Description:
         return self._call(_describe, address)
@@ -60,29 +64,56 @@ class Worker:
 
     def _call(self, function: Callable[..., T], *arguments: object) -> T:
         checkpoint()
-        if self._pool is None:
-            self._pool = multiprocessing.get_context("spawn").Pool(1)
-            self._pool.apply(_prepare, (self._ca_bundle,))
-        result = self._pool.apply_async(function, arguments)
+        try:
+            pipe = self._running[1] if self._running else self._start()
+            pipe.send((function, arguments))
+            answer: T | Exception = self._answer(pipe)
+        except BaseException as error:
+            self.__exit__()  # or its late answer would be taken for the next call's
+            if isinstance(error, EOFError | ConnectionError):
+                raise Refused("the process that read it ended, perhaps out of memory") from None
+            raise
+        if isinstance(answer, Refused):
+            # Only this process knows the secrets.
+            raise Refused(scrub(str(answer))[:_LONGEST_REASON])
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
+
+    def _start(self) -> Connection:
+        context = multiprocessing.get_context("spawn")
+        ours, theirs = context.Pipe()
+        process = context.Process(target=_serve, args=(theirs, self._ca_bundle), daemon=True)
+        with theirs:
+            process.start()
+        self._running = (process, ours)
+        ours.recv()  # so that no query's time is spent on starting
+        return ours
+
+    def _answer(self, pipe: Connection) -> Any:
         deadline = time.monotonic() + self._seconds
-        while not result.ready():
+        while not pipe.poll(_NAP_SECONDS):
             checkpoint()
             if time.monotonic() > deadline:
-                self.__exit__()
                 raise Refused(f"it took over {self._seconds:g} seconds; raise `timeout_seconds`")
-            result.wait(_NAP_SECONDS)
-        try:
-            return result.get()
-        except Refused as error:
-            # Only this process knows the secrets.
-            raise Refused(scrub(str(error))[:_LONGEST_REASON]) from None
+        return pipe.recv()
 
 
-def _prepare(ca_bundle: Path | None) -> None:
+def _serve(pipe: Connection, ca_bundle: Path | None) -> None:
     os.environ.clear()
     if ca_bundle:
         os.environ["SSL_CERT_FILE"] = str(ca_bundle)
-    import deltalake  # noqa: F401  (so that no query's time is spent on it)
+    import deltalake  # noqa: F401
+
+    with suppress(EOFError, ConnectionError, KeyboardInterrupt):
+        pipe.send("ready")
+        while True:
+            function, arguments = pipe.recv()
+            try:
+                answer = function(*arguments)
+            except Exception as error:
+                answer = error
+            pipe.send(answer)
 
 
 def _open(address: Address) -> Any:
