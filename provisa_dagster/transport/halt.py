@@ -2,13 +2,16 @@
 
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import TypeVar
 
 from provisa_dagster.transport.failures import Halted
 
 _reason_to_stop: ContextVar[Callable[[], str | None]] = ContextVar("halt", default=lambda: None)
 _NAP_SECONDS = 0.2
+_T = TypeVar("_T")
 
 
 @contextmanager
@@ -33,3 +36,17 @@ def pause(seconds: float) -> None:
         checkpoint()
         time.sleep(min(left, _NAP_SECONDS))
     checkpoint()
+
+
+def interruptible(work: Callable[[], _T], interrupt: Callable[[], None]) -> _T:
+    """For a native driver's call, during which neither a halt nor a signal would be noticed."""
+    checkpoint()
+    with ThreadPoolExecutor(1) as thread:
+        running = thread.submit(work)
+        try:
+            while wait([running], _NAP_SECONDS).not_done:
+                checkpoint()
+        except BaseException:
+            interrupt()
+            raise
+    return running.result()

@@ -159,3 +159,13 @@ def test_the_address_guard_holds_for_the_native_driver(database):
 def test_a_cancelled_extraction_stops(database):
     with halting_when(lambda: "cancelled"), pytest.raises(Halted):
         connector_for(database.url).extract()
+
+
+def test_cancelling_ends_the_query_on_the_server(database):
+    sleeping = "SELECT pid FROM pg_stat_activity WHERE wait_event = 'PgSleep'"
+    connector = PostgresConnector(PostgresSettings(url=database.url, timeout_seconds=20))
+    with connector.session() as session:
+        once_it_runs = halting_when(lambda: "cancelled" if database.run(sleeping) else None)
+        with once_it_runs, pytest.raises(Halted):
+            session.rows("SELECT pg_sleep(600)")
+        assert database.run(sleeping) == []

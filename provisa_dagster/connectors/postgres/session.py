@@ -16,7 +16,7 @@ from provisa_dagster.connectors.postgres.settings import PostgresSettings
 from provisa_dagster.problems import BadInput
 from provisa_dagster.transport.addresses import admitted_address
 from provisa_dagster.transport.failures import CatalogError, Refused, Unauthorized, Unavailable
-from provisa_dagster.transport.halt import checkpoint
+from provisa_dagster.transport.halt import interruptible
 
 _NO_FILE = f"{os.devnull}/none"
 # Left unset, libpq would try ~/.pgpass, the user's client certificate and Kerberos.
@@ -57,7 +57,13 @@ class PostgresSession:
                 self._connection.rollback()
 
     def run(self, sql: str, values: dict[str, object] | None = None) -> list[tuple[Any, ...]]:
-        checkpoint()
+        return interruptible(lambda: self._fetch(sql, values), self._cancel)
+
+    def _cancel(self) -> None:
+        with suppress(psycopg2.Error):
+            self._connection.cancel()
+
+    def _fetch(self, sql: str, values: dict[str, object] | None) -> list[tuple[Any, ...]]:
         try:
             with self._connection.cursor() as cursor:
                 cursor.execute(sql, values)
