@@ -65,6 +65,8 @@ class Binding:
     needs: tuple[str, ...] = ()
     after: tuple[str, ...] = ()
     locks: tuple[str, ...] = ()
+    remnant: bool = False
+    """From `owned`: retired when it left the model, yet readable. It is emptied once withheld."""
 
 
 Bindings = Mapping[str, Binding]
@@ -154,7 +156,7 @@ class Client(Protocol):
         """Tell a wrong address from a refused credential. Called first, and writes nothing."""
 
     def owned(self) -> Iterable[Binding] | None:
-        """All that carries our mark and is not retired; None if the catalog is write-only.
+        """All that carries our mark and is not retired, and remnants; None if it is write-only.
 
         Give each its `mentions` and `needs` as far as the catalog knows them, since they decide
         whether and when it is retired. A failed read raises: it is never an empty list.

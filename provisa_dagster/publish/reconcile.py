@@ -39,7 +39,7 @@ class Reconciler:
             for stage in stages(wave):
                 self._write(stage, plan)
             self._retire(self._left_exposing(wave, plan), withheld=True)
-        self._discover()
+        self._discover(lambda remnant: bool(withheld_in(remnant, plan.scoped)))
         retirement = plan.retirement(self._books.bound)
         self._retire(retirement.withheld, withheld=True)
         if retirement.mass and not allow_mass_retire:
@@ -56,11 +56,12 @@ class Reconciler:
 
     def recall(self) -> list[Binding]:
         """Ask the catalog what is ours before planning. A failed read stops the target."""
-        self._books.discover(owned := list(self._client.owned() or ()))
+        owned = [each for each in self._client.owned() or () if not each.remnant]
+        self._books.discover(owned)
         return owned
 
     def retire_all(self) -> None:
-        self._discover()
+        self._discover(lambda _: True)
         self._retire(list(self._books.bound.values()), withheld=True)
 
     def _write(self, stage: list[Item], plan: Plan) -> None:
@@ -111,10 +112,11 @@ class Reconciler:
             and item.key in self._books.bound
         ]
 
-    def _discover(self) -> None:
+    def _discover(self, must_be_emptied: Callable[[Binding], bool]) -> None:
         self._advance("looking for leftovers", 0, 1)
         try:
-            self._books.discover(list(self._client.owned() or ()))
+            owned = self._client.owned() or ()
+            self._books.discover([b for b in owned if not b.remnant or must_be_emptied(b)])
         except (Refused, Unavailable) as error:
             cause = f"could not list what is ours there, so leftovers may remain ({error})"
             self._report.fail(self._report.catalog, cause)

@@ -136,8 +136,8 @@ class Shop(dict):
         (found,) = (column for column in self.table(table)["columns"] if column["name"] == name)
         return found
 
-    def add_table(self, table, columns=None, description="One more table."):
-        name = f"shop-db.public.{table}"
+    def add_table(self, table, columns=None, description="One more table.", schema="public"):
+        name = f"shop-db.{schema}.{table}"
         self["tables"].append(_table(name, description, columns or [_key()]))
         return name
 

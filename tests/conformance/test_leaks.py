@@ -10,6 +10,7 @@ from tests.conformance.shop import (
     ORDERS,
     STORES,
     Shop,
+    column,
     masked_for,
     name_of,
     row_rule,
@@ -119,6 +120,19 @@ def test_a_revoked_column_leaves_no_readable_trace(catalog):
     assert catalog.columns(CUSTOMERS) == ["birth_year", "email", "id"]
 
 
+@needs(Ability.COLUMNS)
+def test_a_column_that_left_the_model_and_returns_withheld_leaves_no_readable_trace(catalog):
+    columns = catalog.model.table(STORES)["columns"]
+    columns.append(rent := column("monthly_rent"))
+    catalog.publish()
+    columns.remove(rent)
+    catalog.publish()
+    columns.append(rent)
+    catalog.model.hide(STORES, "monthly_rent")
+    catalog.publish()
+    assert traces(catalog, "city", "monthly_rent") == ["city"]
+
+
 @needs(Ability.RELATIONSHIPS)
 def test_a_revoked_key_takes_its_relationship_along(catalog):
     catalog.publish()
@@ -140,6 +154,32 @@ def test_a_revoked_table_leaves_no_readable_trace_and_can_be_granted_again(catal
     catalog.model = Shop()
     catalog.publish()
     assert catalog.holdings() == before
+
+
+@pytest.mark.parametrize("schema", ["public", "alone"])
+def test_a_table_that_left_the_model_and_returns_withheld_leaves_no_readable_trace(catalog, schema):
+    columns = [column("id"), column("severance_pay")]
+    name = catalog.model.add_table("layoffs", columns, schema=schema)
+    catalog.publish()
+    catalog.model.remove_table(name)
+    catalog.publish()
+    assert catalog.publish().targets[0].retired == 0
+    catalog.model.add_table("layoffs", columns, schema=schema)
+    catalog.model.hide(name)
+    catalog.publish()
+    assert catalog.names() == catalog.due(without=[name])
+    assert traces(catalog, "severance_pay") == []
+    assert catalog.publish().targets[0].retired == 0
+
+
+@needs(Ability.MARKS | Ability.DELETE_TABLE)
+def test_a_table_that_a_steward_deleted_is_emptied_when_revoked_even_with_no_store(catalog):
+    catalog.publish()
+    catalog.view.delete_table(CUSTOMERS)
+    catalog.lose_store()
+    catalog.model.hide(CUSTOMERS)
+    catalog.publish()
+    assert traces(catalog, *CUSTOMER_DETAILS) == []
 
 
 def test_a_mass_revocation_needs_no_consent(catalog):

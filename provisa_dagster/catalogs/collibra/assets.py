@@ -22,16 +22,17 @@ class Assets:
 
     def owned(self) -> Iterator[Binding]:
         for key, asset in self._held.ours.items():
-            if (mark := asset.mark) is None or mark.retired:
+            if (mark := asset.mark) is None:
                 continue
             kind, name = names.split_key(key)
             domain = names.key(kinds.DOMAIN, asset.domain or "")
             binding = Binding(
                 key, kind, mark.asset, asset.id, None, frozenset(mark.mentions), locks=kinds.LOCKS
             )
-            yield replace(binding, needs=(domain,), after=(mark.parent,) if mark.parent else ())
+            after = (mark.parent,) if mark.parent else ()
+            yield replace(binding, needs=(domain,), after=after, remnant=mark.retired)
             for aspect, its in kinds.KINDS.items():
-                if its.aspect_of == kind and self._has(asset, aspect):
+                if its.aspect_of == kind and not mark.retired and self._has(asset, aspect):
                     yield replace(binding, key=names.key(aspect, name), kind=aspect, needs=(key,))
 
     def write(self, items: Sequence[Item]) -> Iterator[Outcome]:
@@ -116,7 +117,7 @@ class Assets:
     def _retirement(self, asset: Asset) -> Change:
         assert asset.mark is not None
         roles = tuple(name for name in asset.mark.stated if name == words.OWNER)
-        mark = replace(asset.mark, mentions=(), stated=roles, retired=True)
+        mark = replace(asset.mark, stated=roles, retired=True)
         return self._comparer.of_retirement(asset, mark)
 
     def _still_ours(self, asset: Asset) -> bool | None:

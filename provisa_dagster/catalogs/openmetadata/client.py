@@ -15,7 +15,7 @@ from provisa_dagster.catalogs.openmetadata.lineage import Lineage
 from provisa_dagster.catalogs.openmetadata.locator import Locator
 from provisa_dagster.catalogs.openmetadata.marks import Owner, table_mark
 from provisa_dagster.catalogs.openmetadata.reading import Reading
-from provisa_dagster.catalogs.openmetadata.tables import Tables
+from provisa_dagster.catalogs.openmetadata.tables import Tables, remnants
 from provisa_dagster.catalogs.openmetadata.term_relations import TermRelations
 from provisa_dagster.catalogs.protocol import Binding, Bindings, Health, Item, Outcome, Skipped
 from provisa_dagster.catalogs.readback import Readout, Unread
@@ -93,10 +93,12 @@ class OpenMetadataClient:
             has_tests |= kind == names.TEST_DEFINITION
             if kind == names.SCHEMA:
                 schemas[entity["fullyQualifiedName"]] = None
-            if self._owner.marked(entity):
+            if self._owner.marked(entity) and not entity.get("deleted"):
                 yield self._leftovers.binding(kind, entity)
         yield from self._relations.owned()
-        found = [each for schema in schemas for each in self._tables.marked_in(schema)]
+        marked = [each for schema in schemas for each in self._tables.marked_in(schema)]
+        yield from remnants(marked)
+        found = [(table, binding) for table, binding in marked if not table.get("deleted")]
         by_id = {table["id"]: binding for table, binding in found}
         contracts = self._contracts.by_table_id(afresh=True)
         for table, binding in found:
@@ -104,8 +106,7 @@ class OpenMetadataClient:
             if table_mark(table).get("view"):
                 yield from self._lineage.owned(table, by_id)
             if self._owner.marked(contracts.get(table["id"], {})):
-                key, named = names.link_key(names.CONTRACT, binding.key), binding.mentions
-                yield Binding(key, names.CONTRACT, binding.asset, None, None, named, (binding.key,))
+                yield _contract_of(binding)
         if has_tests:
             yield from self._assertions.owned({t["fullyQualifiedName"]: b.key for t, b in found})
 
@@ -121,6 +122,8 @@ class OpenMetadataClient:
 
     def _retire(self, binding: Binding, withheld: bool) -> Outcome:
         if binding.kind in _TABLE_KINDS:
+            if binding.remnant:  # whoever soft-deleted it may have left its contract readable
+                self._contracts.retire(_contract_of(binding))
             return self._tables.retire(binding, withheld=withheld)
         if binding.kind == names.CONTRACT:
             return self._contracts.retire(binding)
@@ -131,3 +134,8 @@ class OpenMetadataClient:
         if binding.kind == names.TERM_RELATION:
             return self._relations.set(binding.key, related=False)
         return self._leftovers.retire(binding, withheld=withheld)
+
+
+def _contract_of(table: Binding) -> Binding:
+    key = names.link_key(names.CONTRACT, table.key)
+    return Binding(key, names.CONTRACT, table.asset, mentions=table.mentions, needs=(table.key,))

@@ -38,10 +38,10 @@ class Leftovers:
         self._naming = naming
 
     def under_our_names(self) -> Iterator[tuple[str, Body]]:
-        """Each with its kind, marked or not: a table of ours can sit in an unmarked schema."""
+        """Each with its kind. A table of ours can sit in an unmarked or a soft-deleted schema."""
         prefixes = (self._naming.own(""), self._naming.glossary)
         for kind in _AT_THE_TOP:
-            for entity in self._api.listed(kind):
+            for entity in self._api.listed(kind, **_deleted_too(kind)):
                 if names.names_in(entity["fullyQualifiedName"])[0].startswith(prefixes):
                     yield from self._with_contents(kind, entity)
         for key, term in self._directory.terms(afresh=True).items():
@@ -97,13 +97,14 @@ class Leftovers:
     def _with_contents(self, kind: str, entity: Body) -> Iterator[tuple[str, Body]]:
         yield kind, entity
         if kind in _CONTENTS and kind != names.SCHEMA:
-            for each in self._contents(kind, entity):
+            for each in self._contents(kind, entity, **_deleted_too(kind)):
                 yield from self._with_contents(_CONTENTS[kind][0], each)
 
-    def _contents(self, kind: str, entity: Body) -> list[Body]:
+    def _contents(self, kind: str, entity: Body, **query: str) -> list[Body]:
         if kind in _CONTENTS:
             inner, parameter = _CONTENTS[kind]
-            return list(self._api.listed(inner, **{parameter: entity["fullyQualifiedName"]}))
+            query[parameter] = entity["fullyQualifiedName"]
+            return list(self._api.listed(inner, **query))
         if kind == names.TEST_DEFINITION:
             cases = self._api.listed(ASSERTION, limit="1000", include="all")
             return [each for each in cases if each["testDefinition"]["id"] == entity["id"]]
@@ -113,3 +114,7 @@ class Leftovers:
             beneath = self._api.listed(names.TERM, parent=entity["id"])
             return [each for each in beneath if each["parent"]["id"] == entity["id"]]
         return []
+
+
+def _deleted_too(kind: str) -> dict[str, str]:
+    return {"include": "all"} if kind in CONTAINERS else {}

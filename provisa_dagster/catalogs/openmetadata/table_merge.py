@@ -76,7 +76,8 @@ class TableMerge:
             wanted |= {"columns": [], "tableConstraints": []}
         else:
             wanted["columns"] = self._annotated(self._live["columns"], [], "")
-        mark = {} if self._attached else {TABLE_MARK: stated(**self._mark, retired=True)}
+        was = None if withheld else self._before.get("table", self._before.get("was"))
+        mark = {} if self._attached else {TABLE_MARK: stated(**self._mark, retired=True, was=was)}
         return wanted | {"extension": _properties(mark)}
 
     def _defined(self, live: list[Body], fields: list[Body], path: str) -> list[Body]:

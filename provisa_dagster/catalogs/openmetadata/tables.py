@@ -1,6 +1,7 @@
 """Writes and retires tables: our own copies, and our annotations on ingested ones."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from provisa_dagster.catalogs.openmetadata import names
 from provisa_dagster.catalogs.openmetadata.api import Api, table_fqn
@@ -70,7 +71,9 @@ class Tables:
         return Outcome(key, message=note if withheld else "")
 
     def marked_in(self, schema: str) -> Iterator[tuple[Body, Binding]]:
-        for table in self._api.listed(names.TABLE, databaseSchema=schema, fields="extension"):
+        """Soft-deleted or not."""
+        query = {"databaseSchema": schema, "fields": "extension", "include": "all"}
+        for table in self._api.listed(names.TABLE, **query):
             if self._owner.owns_table(table):
                 yield table, _binding(table)
 
@@ -140,3 +143,13 @@ def _binding(table: Body) -> Binding:
         needs=container_keys(kind, names.names_in(qualified)) if kind == names.TABLE else (),
         after=tuple(mark.get("after", ())),
     )
+
+
+def remnants(marked: Iterable[tuple[Body, Binding]]) -> Iterator[Binding]:
+    """Our copies that kept their columns when they left the model, or a steward deleted them."""
+    for table, binding in marked:
+        if was := table_mark(table).get("was"):
+            named = frozenset([mentions.table(was)])
+            yield replace(binding, asset=was, mentions=named, remnant=True)
+        elif table.get("deleted") and binding.mentions and binding.kind == names.TABLE:
+            yield replace(binding, remnant=True)

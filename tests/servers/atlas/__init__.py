@@ -30,4 +30,9 @@ HARNESS = Harness(
     fake=FakeAtlas,
     real=real_atlas,
     obtain=obtain,
+    inapplicable={
+        "test_a_table_that_a_steward_deleted_is_emptied_when_revoked_even_with_no_store": (
+            "a deleted entity stays readable, and cannot be edited"
+        )
+    },
 )

@@ -5,4 +5,9 @@ from tests.servers.harness import Harness
 from tests.servers.purview.fake import FakePurview
 from tests.servers.purview.view import PurviewView
 
-HARNESS = Harness(abilities=atlas.HARNESS.abilities, view=PurviewView, fake=FakePurview)
+HARNESS = Harness(
+    abilities=atlas.HARNESS.abilities,
+    view=PurviewView,
+    fake=FakePurview,
+    inapplicable=atlas.HARNESS.inapplicable,
+)
