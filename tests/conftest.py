@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -6,6 +7,11 @@ import pytest
 pytest.register_assert_rewrite("tests.conformance.trial", "tests.publishing")
 
 SHARED = Path(os.environ.get("PROVISA_TEST_SHARED", Path(__file__).parents[2] / "shared"))
+
+
+def pytest_configure():
+    # A background job ignores SIGINT. Dagster copies that to SIGTERM, and children inherit both.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 import json
 import multiprocessing
+import signal
 import sys
 
 import pytest
@@ -99,6 +100,16 @@ def test_a_session_cannot_write_overrun_or_quote_a_row(folder, tmp_path):
             assert "private" not in str(refused.value)
         assert session.rows(f"SELECT count(*) FROM {people}") == [(2,)]
     assert not list(tmp_path.iterdir())
+
+
+def test_the_reader_is_ended_even_where_sigterm_is_ignored(folder):
+    others = multiprocessing.active_children()
+    before = signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    try:
+        assert lake(path=folder / "people").extract().tables
+    finally:
+        signal.signal(signal.SIGTERM, before)
+    assert multiprocessing.active_children() == others
 
 
 def test_a_reader_that_dies_is_not_called_slow_and_the_next_query_runs(folder):

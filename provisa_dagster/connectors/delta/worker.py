@@ -52,7 +52,7 @@ class Worker:
     def __exit__(self, *_: object) -> None:
         if self._running:
             (process, pipe), self._running = self._running, None
-            process.kill()
+            process.kill()  # it may have inherited an ignored SIGTERM
             process.join()
             pipe.close()
 
