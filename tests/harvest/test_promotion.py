@@ -63,6 +63,33 @@ def test_nothing_reaches_any_role_before_approval_and_all_of_it_after(governed):
     assert [column.scope for column in people.columns] == ["domain", "domain", "restricted"]
 
 
+@pytest.mark.parametrize("views_later", [False, True])
+def test_what_a_view_makes_from_a_withheld_column_is_withheld_too(governed, views_later):
+    inner = "SELECT id, right(ssn, 4) AS tail FROM public.people"
+    outer = "SELECT id, tail AS digits, tail AS allowed FROM public.tails"
+    tails = table("public.tails", "id", "tail", kind="view", view_sql=inner)
+    cards = table("public.cards", "id", "digits", "allowed", kind="view", view_sql=outer)
+    governed.promote(found(PEOPLE, tails, cards))
+    governed.edit(lambda data: entry(data, "cards")["columns"][2].update(visible_to=["reader"]))
+    if views_later:
+        governed.approve("people", withhold=["ssn"])
+    approval = governed.approve(withhold=[] if views_later else ["ssn"])
+    assert governed.published() == {
+        "db.public.people": ["id", "name"],
+        "db.public.tails": ["id"],
+        "db.public.cards": ["id", "allowed"],
+    }
+    warned = {w.asset for w in approval.warnings if "made from db.public.people.ssn" in w.message}
+    assert warned == {"db.public.tails.tail", "db.public.cards.digits"}
+
+
+def test_approving_a_view_that_cannot_be_traced_warns_where_something_is_withheld(governed):
+    opaque = table("public.opaque", "x", kind="view", view_sql="SELECT x FROM elsewhere")
+    governed.promote(found(PEOPLE, NAMES, opaque))
+    warnings = governed.approve(withhold=["ssn"]).warnings
+    assert [each.asset for each in warnings if "traced" in each.message] == ["db.public.opaque"]
+
+
 @everywhere
 def test_a_new_column_waits_and_its_approval_opens_nothing_that_was_held_back(governed):
     governed.promote(SHOP)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from provisa_dagster.harvest.naming import Place, picked
+from provisa_dagster.harvest.promotion.derived import withhold_derived
 from provisa_dagster.harvest.promotion.drafts import is_fit
 from provisa_dagster.harvest.promotion.entries import (
     AWAITING,
@@ -75,6 +76,7 @@ def approve(data: Entry, model: Model, decision: Decision) -> Approval:
     chosen = picked(waiting, decision.tables, "table that awaits approval")
     tables = {".".join(place): table for place, table in waiting.items() if place in chosen}
     withheld, done = _withheld(tables, decision.withhold), Approval()
+    done.warnings += withhold_derived(data, model, tables, withheld)
     for name, table in tables.items():
         if is_set(table, AWAITING):
             _place(name, table, data, decision, done)
