@@ -56,6 +56,7 @@ def test_from_no_connection_to_an_approved_table(api, shop, database, admin):  #
     expect(admin.rows("History").filter(has_text="Removed")).to_contain_text("fax")
     admin.link("shop").click()
     admin.link("Inventory").click()
+    expect(admin.rows("Inventory")).to_have_count(3)  # until then, the field is the last tab's
     admin.field("Find a table or a column").fill("fax")
     expect(admin.rows("Inventory")).to_have_count(1)
     admin.link("Checks").click()

@@ -67,7 +67,8 @@ def test_no_change_is_lost_when_the_database_restarts(postgres, tmp_path, fakes)
         try:
             main.heal()
             shop.describe("Saved while the database was down.")
-            eventually(lambda: "cannot use the store" in server.log.read_text(), "it to be missed")
+            # Our sensor would say so only if it were in mid-tick; the daemon always does.
+            eventually(lambda: "SensorDaemon caught" in server.log.read_text(), "it to be missed")
         finally:
             postgres.start()
         shop.await_current()
