@@ -183,9 +183,11 @@ class DataZoneView(CatalogView):
         return self.call(f"create_{noun}", **(self._owned | fields))
 
     def stewards_term(self, name):
-        if not self._stewards_glossary:
-            title = f"Stewards of {self.place.org}"
-            self._stewards_glossary = self.create("glossary", name=title, status="ENABLED")["id"]
+        # Looked up each time, since a restore may have taken it away.
+        title = f"Stewards of {self.place.org}"
+        found = [hit for hit in self._search(searchScope="GLOSSARY") if hit["name"] == title]
+        glossary = found[0] if found else self.create("glossary", name=title, status="ENABLED")
+        self._stewards_glossary = glossary["id"]
         term = {"glossaryIdentifier": self._stewards_glossary, "name": name, "status": "ENABLED"}
         return self.call("create_glossary_term", **term)["id"]
 
