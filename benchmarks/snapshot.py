@@ -31,7 +31,8 @@ def run(folder, sizes):
             (sys.executable, "-c", _LOAD, model),
             (*COMMAND, "snapshot", model, "--role", "catalog_reader"),
         ):
-            cost = median_low(measure(*command) for _ in runs)
+            # Or it would open the store that `make demo` leaves in the checkout.
+            cost = median_low(measure(*command, home=folder / "no-store") for _ in runs)
             cells += (f"{cost.seconds:.2f} s", f"{cost.peak_mb:,.0f} MB")
         parses = (measure(sys.executable, "-c", _YARDSTICK, model, keep_output=True) for _ in runs)
         if tables <= _LARGEST_YARDSTICK:
