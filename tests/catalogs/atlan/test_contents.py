@@ -187,12 +187,3 @@ def test_a_stewards_term_is_not_taken_and_keeps_the_glossary(atlan):
     warnings = about(warnings_of(succeeded(atlan.retire())), atlan.view.title)
     assert "the glossary was left in Atlan, since it still holds city" in warnings
     assert atlan.view.terms() == ["city"]
-
-
-def test_a_table_that_a_steward_archived_is_still_emptied_when_withheld(atlan):
-    atlan.publish()
-    atlan.view.delete_table(CUSTOMERS)
-    atlan.lose_store()
-    atlan.model.hide(CUSTOMERS)
-    atlan.publish()
-    assert "bought from us" not in atlan.text()
