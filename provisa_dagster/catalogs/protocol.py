@@ -66,7 +66,7 @@ class Binding:
     after: tuple[str, ...] = ()
     locks: tuple[str, ...] = ()
     remnant: bool = False
-    """From `owned`: retired when it left the model, yet readable. It is emptied once withheld."""
+    """From `owned`: retired or soft-deleted by anyone, yet readable. Emptied once withheld."""
 
 
 Bindings = Mapping[str, Binding]

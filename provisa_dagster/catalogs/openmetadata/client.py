@@ -97,6 +97,7 @@ class OpenMetadataClient:
                 yield self._leftovers.binding(kind, entity)
         yield from self._relations.owned()
         marked = [each for schema in schemas for each in self._tables.marked_in(schema)]
+        # One that came back with its schema is listed below too, and the first binding counts.
         yield from remnants(marked)
         found = [(table, binding) for table, binding in marked if not table.get("deleted")]
         by_id = {table["id"]: binding for table, binding in found}
